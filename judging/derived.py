@@ -3,13 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from django.db import transaction
-
 from extraction.errors import UserError
 from extraction.models import PhraseList, Run
 from extraction.storing import as_json, insert, store_run
 from judging.models import Source, Study
-from judging.serving import queries
+from judging.serving.locking import locked
 
 
 class Derived(NamedTuple):
@@ -59,8 +57,7 @@ def remake(study: Study, run: Run, kind: str, make: Callable[[], Derived]) -> No
             made = make()
         except UserError:
             made = None
-        with transaction.atomic():
-            queries.lock(study)
+        with locked(study):
             if withdrawals(study) != before:  # one more judge withdrew after the votes were read
                 continue
             run.lists.all().delete()

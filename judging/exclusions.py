@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
-from django.db.models import Min, QuerySet
+from django.db.models import Min, Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
@@ -12,7 +12,7 @@ from extraction.errors import UserError
 from extraction.text.normal import normalise
 from judging.dispatch import quotas
 from judging.models import Answer, Exclusion, Judge, Place, Source, Study
-from judging.serving import queries
+from judging.serving.locking import locked
 
 # Sent with `study` and `since`, the time of the judge's first submission or None, inside the withdrawal's transaction.
 judge_withdrew = Signal()
@@ -39,21 +39,22 @@ class ExcludedPhrases:
 
 
 @contextmanager
-def revising(study: Study) -> Iterator[None]:
-    """Around a change to what counts: places in a quota follow it, and dashboards learn of it."""
+def revising(study: Study, touched: Q) -> Iterator[None]:
+    """Around a change to which of the touched answers count: a quota follows it, and dashboards learn of it.
 
-    def standing() -> set[tuple[int, int, int]]:
-        return set(counted(study).values_list("item", "judge", "step")) if study.options.allocated else set()
+    Judges wait meanwhile, so the other answers are not read.
+    """
 
-    with transaction.atomic():
-        queries.lock(study)
-        before = standing()
+    def counting() -> set[tuple[int, int, int]]:
+        found = counted(study).filter(touched).values_list("judge", "item", "step")
+        return set(found) if study.options.allocated else set()
+
+    with locked(study):
+        before = counting()
         yield
-        after = standing()
-        judges = study.judges.in_bulk({judge for _, judge, _ in before ^ after})
-        for item, judge, step in before ^ after:
-            change = 1 if (item, judge, step) in after else -1
-            quotas.shift(study, item, judges[judge], step, load=change, judged=change)
+        after = counting()
+        quotas.recount(study, before - after, -1)
+        quotas.recount(study, after - before, 1)
         study.change()
         quotas.follow_quota(study)
 
@@ -72,11 +73,13 @@ def exclude(
     if not reason.strip():
         raise UserError("An exclusion needs a reason, which the report will give.")
     columns = ("judge_id", "answer_id", "item_id", "phrase", "source_id")
-    targets: list[tuple[int | str | None, ...]] = [(judge.pk, None, None, "", None) for judge in judges]
-    targets += [(None, answer.pk, None, "", None) for answer in answers]
+    judge_ids, answer_ids = [judge.pk for judge in judges], [answer.pk for answer in answers]
+    targets: list[tuple[int | str | None, ...]] = [(judge, None, None, "", None) for judge in judge_ids]
+    targets += [(None, answer, None, "", None) for answer in answer_ids]
     source_id = source.pk if source else None
     targets += [(None, None, item, normalise(phrase), source_id) for item, phrase in phrases if normalise(phrase)]
-    with revising(study):
+    touched = Q(judge__in=judge_ids) | Q(pk__in=answer_ids)
+    with revising(study, touched):
         active = set(study.exclusions.in_force().values_list(*columns))
         made = Exclusion.objects.bulk_create(
             Exclusion(study=study, reason=reason.strip(), rule=rule, by=by, **dict(zip(columns, target, strict=True)))
@@ -90,15 +93,15 @@ def exclude(
 
 def lift(study: Study, exclusions: Iterable[Exclusion]) -> int:
     """How many were lifted. They stay on the record."""
-    ids = [exclusion.pk for exclusion in exclusions]
-    with revising(study):
-        return study.exclusions.in_force().filter(pk__in=ids).update(lifted=timezone.now())
+    chosen = study.exclusions.filter(pk__in=[exclusion.pk for exclusion in exclusions])
+    with revising(study, Q(judge__in=chosen.values("judge")) | Q(pk__in=chosen.values("answer"))):
+        return chosen.filter(lifted=None).update(lifted=timezone.now())
 
 
 def withdraw(study: Study, judge: Judge) -> None:
     """Delete a judge's answers and all that is known of them. Their code stays, so that a late post is not stored."""
     with transaction.atomic():
-        with revising(study):
+        with revising(study, Q(judge=judge)):
             Judge.objects.filter(pk=judge.pk).update(withdrawn=True)  # first, to stop an answer that is under way
             quotas.release_judge(study, judge)
             since = judge.answers.aggregate(first=Min("created"))["first"]

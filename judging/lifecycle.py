@@ -1,12 +1,10 @@
 """A study's state: opening, pausing, closing and deleting."""
 
-from django.db import transaction
-
 from extraction.errors import UserError
 from extraction.models import Corpus
 from judging.dispatch import admission, quotas
 from judging.models import Study
-from judging.serving import queries
+from judging.serving.locking import locked
 from judging.sources import purge
 
 BATCH = 500
@@ -16,8 +14,7 @@ def open_study(study: Study) -> None:
     study.refresh_from_db()
     if study.lacks_texts():
         raise UserError(f"{study} came from an archive without texts, so judges would have nothing to read.")
-    with transaction.atomic():
-        queries.lock(study)
+    with locked(study):
         if not quotas.is_complete(study):
             was_closed = study.state == Study.State.CLOSED
             study.change(state=Study.State.OPEN, closed_because="", reopened=study.reopened or was_closed)
@@ -55,10 +52,7 @@ def delete_study(study: Study) -> None:
 def close_complete_studies() -> None:
     """A study can be open and complete when it comes from an archive or from an earlier version."""
     for study in Study.objects.filter(state=Study.State.OPEN):
-        if quotas.is_complete(study):
-            with transaction.atomic():
-                queries.lock(study)
-                quotas.follow_quota(study)
+        quotas.close_if_complete(study)
 
 
 def maintain() -> None:

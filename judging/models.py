@@ -131,7 +131,8 @@ class Study(Owned):
         """Changes whenever the results may have, at a cost that does not grow with the votes."""
         # Answers can commit out of order on PostgreSQL, so the newest id alone would miss a straggler.
         newest = list(self.answers.order_by("-id").values_list("id", flat=True)[:64])
-        return sha256(f"{self.secret} {self.revision} {newest}".encode()).hexdigest()[:16]
+        started = self.options.allocated and self.judges.count()  # a burst can take places and never answer
+        return sha256(f"{self.secret} {self.revision} {newest} {started}".encode()).hexdigest()[:16]
 
 
 class Source(models.Model):

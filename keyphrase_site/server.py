@@ -37,9 +37,11 @@ class Application(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> Any:
+        from judging.serving.pages import load_templates
         from keyphrase_site.wsgi import application
 
         reverse("judge", args=["any"])  # loads every view before the fork, so that no judge waits for it
+        load_templates()
         connections.close_all()  # a connection must not be shared with the forked workers
         return application
 

@@ -1,14 +1,16 @@
 """Letting a judge in."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
-from judging.dispatch import panel, quotas, reservation
+from judging.dispatch import panel, quotas, reservation, shares
 from judging.models import Judge, Study
 from judging.serving import queries
+from judging.serving.locking import ADDRESSES, is_shared, locked, need_alone, with_others, write
 
 NETWORK_MEMORY = timedelta(hours=1)
 MAX_NEIGHBOURS = 1000  # new judges an hour from one address: twice a full lecture hall
@@ -30,18 +32,17 @@ def has_room(study: Study) -> bool:
 def has_vacancy(study: Study) -> bool:
     if study.options.panel:
         return panel.has_seat_free(study)
-    if not study.options.per_document or quotas.free_places(study):
+    if not study.options.per_document or shares.has_vacancy(study):
         return True
     quotas.expire_reservations(study)
-    return bool(quotas.free_places(study))
+    return shares.has_vacancy(study)
 
 
 def take_seat(study: Study, judge: Judge) -> bool:
     """Whether a judge has a seat on the panel, or can have one now."""
     if panel.seated(study).filter(pk=judge.pk).exists() or reservation.is_excluded(judge):
         return True
-    with transaction.atomic():
-        queries.lock(study)
+    with locked(study):
         judge.places.all().delete()
         if not (reservation.is_sent(study, judge) or panel.has_seat_free(study)):
             return False
@@ -72,30 +73,47 @@ def stop(study: Study, judge: Judge) -> None:
 
 def enrol(study: Study, newcomer: Judge) -> Judge:
     """Store a judge at their first post, and reserve their documents or panel seat if the study needs that."""
-    with transaction.atomic():
-        queries.lock(study)
-        if known := queries.judge_coded(study, newcomer.code):  # the second half of a double click
-            return known
-        if reservation.reserves_shares(study) and has_vacancy(study):
-            reservation.complete_shares(study)
-        if not (reservation.is_sent(study, newcomer) or has_vacancy(study)):
+    newcomer.study, newcomer.consent = study, study.options.consent
+    worth_trying = shares.may_have_plenty(study) if study.options.allocated else not study.options.panel
+    return with_others(study, lambda: admit(study, newcomer), worth_trying)
+
+
+def admit(study: Study, newcomer: Judge) -> Judge:
+    options, newcomer.pk = study.options, None
+    if not (found := insert(newcomer, shares.Outlook.columns(study))):  # the second half of a double click
+        return study.judges.get(code=newcomer.code)
+    (pk, neighbours, origin), outlook = found[0][:3], shares.Outlook(*found[0][3:])
+    if options.panel or not outlook.surely_vacant:
+        need_alone()
+        if not (has_vacancy(study) or reservation.is_sent(study, newcomer)):
             raise StudyFull
-        if newcomer.network:
-            # Saying "not empty" too lets the database use the index, which leaves out forgotten addresses.
-            sql = "SELECT COUNT(*), MAX(origin) FROM judging_judge WHERE network = %s AND NOT (network = '')"
-            ((newcomer.neighbours, origin),) = queries.rows(sql, newcomer.network)
-            newcomer.origin = origin or newcomer.code
-            if settings.KEYJURY_RATE_LIMIT and newcomer.neighbours >= MAX_NEIGHBOURS:
-                raise TooManyNewJudges
-        newcomer.study, newcomer.consent = study, study.options.consent
-        newcomer.save()
-        if study.options.panel:
-            take_seat(study, newcomer)
-        elif study.options.allocated:
-            reservation.reserve(study, newcomer)
-            if newcomer.neighbours:  # a burst that takes places must reach the dashboard even if it never answers
-                queries.execute("UPDATE judging_study SET revision = revision + 1 WHERE id = %s", study.pk)
+    if settings.KEYJURY_RATE_LIMIT and neighbours >= MAX_NEIGHBOURS:
+        raise TooManyNewJudges
+    newcomer.pk, newcomer.neighbours, newcomer.origin = pk, neighbours, origin
+    if options.panel:
+        take_seat(study, newcomer)
+    elif options.allocated:
+        shares.begin(study, newcomer, outlook.plenty)
     return newcomer
+
+
+def insert(newcomer: Judge, wanted: queries.Columns) -> list[tuple[Any, ...]]:
+    """Gives their id, neighbours and origin, then the wanted columns. Nothing, if they are stored already."""
+    given = [field for field in Judge._meta.concrete_fields if field.name not in ("id", "neighbours", "origin")]
+    # Saying "not empty" too lets the database use the index, which leaves out forgotten addresses.
+    neighbours = "FROM judging_judge WHERE network = %s AND NOT (network = '')"
+    if newcomer.network and is_shared():  # only one can be the first at an address
+        sql = f"SELECT pg_advisory_xact_lock(%s, hashtext(%s)) WHERE NOT EXISTS (SELECT 1 {neighbours})"
+        write(sql, ADDRESSES, newcomer.network, newcomer.network)
+    return queries.returning(
+        {"id": (), "neighbours": (), "origin": (), **wanted},
+        f"INSERT INTO judging_judge ({', '.join(field.column for field in given)}, neighbours, origin) "
+        f"SELECT {'%s, ' * len(given)} COUNT(*), COALESCE(NULLIF(MAX(origin), ''), %s) {neighbours} "
+        "ON CONFLICT (study_id, code) DO NOTHING",
+        *(field.get_db_prep_save(getattr(newcomer, field.attname), connection) for field in given),
+        newcomer.code if newcomer.network else "",
+        newcomer.network,
+    )
 
 
 def forget_networks() -> None:

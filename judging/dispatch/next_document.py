@@ -3,14 +3,13 @@
 from hashlib import blake2b
 from math import gcd
 
-from django.db import transaction
-
 from extraction.models import Document
 from judging.designs.alphabet import alphabetical
 from judging.designs.assignment import Assignment
-from judging.dispatch import admission, panel, quotas, reservation, rounds
+from judging.dispatch import admission, panel, quotas, rounds, shares
 from judging.models import Item, Judge, Study
 from judging.serving import queries
+from judging.serving.locking import locked
 
 
 def walk(code: str, step: int, size: int) -> int:
@@ -52,11 +51,10 @@ def held_position(judge: Judge) -> int | None:
 def reserved_position(study: Study, judge: Judge) -> int | None:
     if (position := held_position(judge)) is not None:
         return position
-    with transaction.atomic():
-        queries.lock(study)
+    with locked(study):
         judge.refresh_from_db(fields=["step", "done", "withdrawn"])  # another tab may have answered meanwhile
         quotas.expire_reservations(study)
-        reservation.choose_again(study, judge)
+        shares.choose_again(study, judge)
         return held_position(judge)
 
 

@@ -76,7 +76,7 @@ def code_of(study: Study, recruit: str) -> str:
 def judge_named(study: Study, recruit: str) -> Judge:
     """The judge with this id, who is unsaved until they start."""
     code = code_of(study, recruit)
-    judge = queries.judge_coded(study, code) or Judge(code=code)
+    judge = queries.study_and_judge(study.slug, code)[1] or Judge(code=code)
     if judge.pk and not judge.recruiter_id:  # stored from a page that did not name them
         study.judges.filter(pk=judge.pk, withdrawn=False).update(recruiter_id=recruit)
     judge.recruiter_id = recruit

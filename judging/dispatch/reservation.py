@@ -1,23 +1,19 @@
 """Choosing a judge's documents in a study with a quota. The caller holds the lock on the study.
 
-With judgements per document and documents per judge both set, a judge's whole share is reserved at once. If the
-free places are R whole shares, R newcomers can fill them exactly as long as no document lacks more than R judgements.
-At most one share of documents can lack exactly R. A newcomer takes the least loaded, which include all of those, so
-the rule still holds for R - 1. A judge who gives back places and chooses again can do no worse than before, and keeps
-a skipped document where the rule needs it. So a crowd of the size bought fills the quota exactly, in any order.
+`shares.py` decides how many are chosen at once.
 """
 
 import json
 from typing import NamedTuple
 
-from django.db.models import Exists, F, OuterRef
-
 from judging.dispatch import quotas, rounds
-from judging.models import COUNT_EXCLUSIONS_OF_JUDGE, Judge, Place, Study
+from judging.models import COUNT_EXCLUSIONS_OF_JUDGE, Judge, Study
 from judging.serving import queries
+from judging.serving.locking import is_shared, need_alone
 
 CANDIDATES = 24  # equally loaded documents among which the best balanced is chosen
 NO_LIMIT = 2**31 - 1
+WHOLE = NO_LIMIT  # as a number of documents: all that is left of a share
 UNANSWERED = "(SELECT 1 FROM judging_answer WHERE judge_id = %s AND item_id = judging_item.id) IS NULL"
 # PostgreSQL expects almost no row to pass IS NULL, and would then sort all documents in place of reading the index.
 NEW = (
@@ -55,20 +51,8 @@ def is_excluded(judge: Judge) -> bool:
     return bool(queries.rows(COUNT_EXCLUSIONS_OF_JUDGE, judge.pk)[0][0])
 
 
-def advance(study: Study, judge: Judge) -> None:
-    """Move to the next reserved document after a submission."""
-    if study.share_done(judge):
-        return
-    if not reserves_shares(study):
-        reserve(study, judge)
-        return
-    sql = "UPDATE judging_place SET held_until = %s WHERE judge_id = %s AND step = %s AND held_until IS NOT NULL"
-    if not queries.execute(sql, quotas.as_stored(quotas.deadline(study)), judge.pk, judge.step):
-        choose_again(study, judge)
-
-
-def choose_again(study: Study, judge: Judge) -> None:
-    """Repair a judge's reservations after anything unusual, such as a skip, a late submission or a return.
+def renew(study: Study, judge: Judge, most: int) -> None:
+    """Give back the judge's reservations, and choose again.
 
     The document that they have open stays theirs, unless it lapsed and went to someone else.
     """
@@ -84,33 +68,23 @@ def choose_again(study: Study, judge: Judge) -> None:
         judge.places.filter(pk=shown.pk).update(held_until=quotas.deadline(study))
         if shown.held_until is None:
             quotas.shift(study, shown.item_id, judge, judge.step, load=1)
-    reserve(study, judge, kept=int(keep), started=started)
+    reserve(study, judge, most, int(keep), started)
 
 
-def complete_shares(study: Study) -> None:
-    """Give free documents to active judges who have too few reserved, before any new judge gets them."""
-    ((judges,),) = queries.rows("SELECT COUNT(*) FROM judging_judge WHERE study_id = %s", study.pk)
-    if 2 * judges * study.share < study.options.per_document * study.size:
-        return  # more than half of the quota is free, so a crowd that arrives together need not wait for this search
-    last = Place.objects.filter(judge=OuterRef("judge"), step=OuterRef("step") + study.share - OuterRef("done") - 1)
-    excluded = study.exclusions.in_force().filter(judge=OuterRef("judge"))
-    at_work = Place.objects.filter(judge__study=study, held_until__lt=quotas.QUEUED).annotate(done=F("judge__done"))
-    for place in at_work.filter(~Exists(last), ~Exists(excluded)).select_related("judge").order_by("-done"):
-        choose_again(study, place.judge)
-
-
-def reserve(study: Study, judge: Judge, kept: int = 0, started: bool = True) -> None:
-    """Reserve documents from the judge's current step, after the `kept` that are reserved already."""
-    whole = reserves_shares(study) and not is_excluded(judge)
-    wanted, first = (study.share - judge.done if whole else 1) - kept, judge.step + kept
+def reserve(study: Study, judge: Judge, most: int, kept: int = 0, started: bool = True) -> None:
+    """Reserve up to `most` documents from the judge's step, of which the first `kept` are reserved already."""
+    whole, left = most == WHOLE, study.share - judge.done if study.share else 1
+    wanted, first = min(most, left) - kept, judge.step + kept
     if not wanted:
         return
     quota = study.options.per_document or NO_LIMIT
     new = least_loaded(study, judge, quota, wanted + CANDIDATES - 1)
+    if len(new) < wanted:
+        need_alone()
     # A share is finished by answering, so what was skipped can come round again.
     skipped = skipped_by(judge) if study.share and judge.step > judge.done and (whole or not new) else []
     again = [candidate for candidate in skipped if candidate.load < quota]
-    needed = needed_now(study, again, wanted) if whole else []
+    needed = needed_now(study, judge, again, wanted) if whole else []
     chosen = best_balanced(study, judge, new, range(first, first + wanted - len(needed)))
     chosen += [candidate for candidate in again if candidate not in needed][: wanted - len(needed) - len(chosen)]
     chosen += needed
@@ -123,12 +97,13 @@ def reserve(study: Study, judge: Judge, kept: int = 0, started: bool = True) -> 
 
 
 def least_loaded(study: Study, judge: Judge, below: int, limit: int) -> list[Candidate]:
-    """Among the documents that are new to the judge."""
-    new = is_new(study, judge)
+    """Among the documents that are new to the judge. Judges who choose at the same moment get different ones."""
     sql = (
-        f"SELECT id, load, tally FROM judging_item WHERE study_id = %s AND load < %s AND {new} ORDER BY load, position"
+        f"SELECT id, load, tally FROM judging_item WHERE study_id = %s AND load < %s AND {is_new(study, judge)} "
+        f"ORDER BY load, position LIMIT %s {'FOR NO KEY UPDATE SKIP LOCKED' * is_shared()}"
     )
-    return [Candidate(*row) for row in queries.rows(f"{sql} LIMIT %s", study.pk, below, judge.pk, judge.pk, limit)]
+    found = [Candidate(*row) for row in queries.rows(sql, study.pk, below, judge.pk, judge.pk, limit)]
+    return sorted(found, key=lambda candidate: candidate.load)  # another judge may have just raised one's load
 
 
 def skipped_by(judge: Judge) -> list[Candidate]:
@@ -140,12 +115,13 @@ def skipped_by(judge: Judge) -> list[Candidate]:
     return [Candidate(*row) for row in queries.rows(sql, judge.pk, judge.pk)]
 
 
-def needed_now(study: Study, skipped: list[Candidate], wanted: int) -> list[Candidate]:
+def needed_now(study: Study, judge: Judge, skipped: list[Candidate], wanted: int) -> list[Candidate]:
     """The skipped documents that lack more submissions than there are judges still to come."""
     if not skipped:
         return []
     quota = study.options.per_document
-    left = quotas.free_places(study, enough=wanted + quota * study.share) - wanted
+    promised = sum((quotas.short_shares(study) | {judge.pk: wanted}).values())
+    left = quotas.free_places(study, enough=promised + quota * study.share) - promised
     to_come = -(-left // study.share)
     return [candidate for candidate in skipped if quota - candidate.load > to_come][:wanted]
 
@@ -155,9 +131,13 @@ def best_balanced(study: Study, judge: Judge, candidates: list[Candidate], steps
     waiting = [(candidate, json.loads(candidate.tally)) for candidate in candidates]
     chosen = []
     for step in steps[: len(waiting)]:
-        keys = quotas.tally_keys(study, judge, step)
-        crowding = [(one.load, sum(tally.get(key, 0) for key in keys)) for one, tally in waiting[:CANDIDATES]]
-        chosen.append(waiting.pop(crowding.index(min(crowding)))[0])
+        keys, best, lowest = quotas.tally_keys(study, judge, step), 0, NO_LIMIT
+        for at, (candidate, tally) in enumerate(waiting[:CANDIDATES]):
+            if not lowest or candidate.load > waiting[0][0].load:  # none of the rest can be better
+                break
+            if (crowding := sum(tally.get(key, 0) for key in keys)) < lowest:
+                best, lowest = at, crowding
+        chosen.append(waiting.pop(best)[0])
     return chosen
 
 
@@ -182,9 +162,7 @@ def take_over(study: Study, judge: Judge) -> list[Candidate]:
         return []
     ((place, queued, item, load),) = found
     if queued:
-        taken = Place.objects.select_related("judge").get(pk=place)
-        quotas.shift(study, item, taken.judge, taken.step, load=-1)
-        taken.delete()
+        quotas.take_back(study, place)
     ((tally,),) = queries.rows("SELECT tally FROM judging_item WHERE id = %s", item)
     return [Candidate(item, load, tally)]
 

@@ -5,10 +5,11 @@ from functools import cache
 from typing import Any
 
 from django.conf import settings
+from django.core.cache.backends.locmem import LocMemCache
 from django.http import HttpResponse, QueryDict
 from django.templatetags.static import static
 from django.utils import translation
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, MemcachedBytecodeCache, StrictUndefined
 
 from judging.designs.assignment import Assignment
 from judging.designs.questionnaire import Questionnaire
@@ -18,6 +19,7 @@ from judging.serving import occurrences, text_layout, writing_systems
 from judging.serving.tickets import HOUR, SHOWN, Ticket, set_cookie, write_ticket
 
 BLANK = QueryDict()
+COMPILED = MemcachedBytecodeCache(LocMemCache("templates", {"TIMEOUT": None}))  # shared by all languages
 
 
 class Templates(Environment):
@@ -32,6 +34,7 @@ def environment(language: str) -> Environment:
         loader=FileSystemLoader(settings.ASSETS / "templates" / "judging"),
         autoescape=True,
         auto_reload=False,
+        bytecode_cache=COMPILED,
         trim_blocks=True,
         lstrip_blocks=True,
         undefined=StrictUndefined,
@@ -42,6 +45,13 @@ def environment(language: str) -> Environment:
     jinja.globals.update(error="", problems={})
     jinja.filters["direction"] = writing_systems.direction
     return jinja
+
+
+def load_templates() -> None:
+    """Before a crowd arrives. Otherwise each thread compiles them for its first judge, while the others queue."""
+    jinja = environment(settings.LANGUAGE_CODE)
+    for name in jinja.list_templates(["jinja"]):
+        jinja.get_template(name)
 
 
 def render(template: str, status: int = 200, **context: Any) -> HttpResponse:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Any, TypeVar
 
 from django.db import Error, connection, models
@@ -13,6 +14,7 @@ from judging.models import Item, Judge, Study
 from judging.setup.options import Options
 
 Row = TypeVar("Row", bound=models.Model)
+Columns = dict[str, tuple[Any, ...]]  # expressions, each with its parameters
 
 # The rows of the items that this process showed last, so that their answers need not read them again.
 SHOWN_ITEMS: dict[tuple[str, int, int], Sequence[Any]] = {}
@@ -30,6 +32,15 @@ def rows(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(sql, parameters)
         return cursor.fetchall()
+
+
+def select(columns: Columns) -> tuple[Any, ...]:
+    return rows(f"SELECT {', '.join(columns)}", *chain.from_iterable(columns.values()))[0]
+
+
+def returning(columns: Columns, sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
+    """Write and read in one round trip to the database."""
+    return rows(f"{sql} RETURNING {', '.join(columns)}", *parameters, *chain.from_iterable(columns.values()))
 
 
 @cache
@@ -81,10 +92,6 @@ def first_read(slug: str, code: str) -> tuple[Study | None, Judge | None]:
     return study_and_judge(slug, code)
 
 
-def judge_coded(study: Study, code: str) -> Judge | None:
-    return study_and_judge(study.slug, code)[1]
-
-
 def item_at(study: Study, position: int, to_show: bool) -> Item:
     """With its document, if it is to be shown. Its counts for a quota may be out of date."""
     where, key = "WHERE study_id = %s AND position = %s", (study.secret, study.revision, position)
@@ -100,12 +107,6 @@ def item_at(study: Study, position: int, to_show: bool) -> Item:
     item = instance(Item, row)
     item.document = instance(Document, document)
     return item
-
-
-def lock(study: Study) -> None:
-    """Make others wait until this transaction ends. On SQLite every transaction does so already."""
-    if connection.vendor == "postgresql":
-        execute("SELECT 1 FROM judging_study WHERE id = %s FOR NO KEY UPDATE", study.pk)
 
 
 def note_new_items() -> None:

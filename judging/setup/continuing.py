@@ -10,7 +10,6 @@ from extraction.models import Corpus, Run
 from judging.dispatch.rounds import version_keys
 from judging.exclusions import counted
 from judging.models import Invitation, Study
-from judging.serving import queries
 from judging.setup.comparing import differences
 from judging.setup.options import Options
 
@@ -25,7 +24,6 @@ def check_continuable(earlier: Study, corpus: Corpus) -> None:
 
 def join_rounds(study: Study, earlier: Study) -> None:
     """In the transaction that publishes the new round."""
-    queries.lock(earlier)
     series = earlier.judges_secret
     Study.objects.filter(pk=earlier.pk).update(series=series)
     earlier.series = series

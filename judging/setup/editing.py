@@ -5,8 +5,6 @@ from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from typing import Any
 
-from django.db import transaction
-
 from extraction.common.name_locks import reserved
 from extraction.common.progress import Progress, silent
 from extraction.common.wording import listing
@@ -15,7 +13,7 @@ from judging.designs.scales import with_order
 from judging.dispatch.rounds import other_rounds
 from judging.lifecycle import delete_study
 from judging.models import Study
-from judging.serving import queries
+from judging.serving.locking import locked
 from judging.setup import creation
 from judging.setup.options import Options
 from judging.setup.validation import check_criteria, check_fields, check_options
@@ -74,8 +72,7 @@ def edit_study(
 
 
 def correct(study: Study, given: Mapping[str, Any]) -> list[Note]:
-    with transaction.atomic():
-        queries.lock(study)
+    with locked(study):
         before = Study.named(study.slug)
         changes = changed(before, {name: given[name] for name in WORDING if name in given})
         options = replace(before.options, **changes)
@@ -117,8 +114,7 @@ def rebuild(draft: Study, options: Options, sources: list[str] | None, progress:
         settings = creation.stored_settings(with_order(options), draft.corpus)
         with creation.hidden_study(draft.corpus, slug=name, settings=settings, size=0) as study:
             made = creation.fill(study, runs, other_rounds(draft), progress)
-            with transaction.atomic():
-                queries.lock(draft)
+            with locked(draft):
                 current = Study.objects.filter(pk=draft.pk).first()
                 if current is None or not is_editable(current) or current.settings != draft.settings:
                     raise UserError(

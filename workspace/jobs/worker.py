@@ -16,7 +16,7 @@ from workspace.jobs import queue
 logger = logging.getLogger(__name__)
 
 PAUSE = 0.5  # seconds between rounds
-NICENESS = 10  # judges come first
+NICENESS = 19  # the lowest priority, since judges come first
 
 
 def lower_priority() -> None:
