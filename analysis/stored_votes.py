@@ -1,7 +1,7 @@
 """The one bridge from the database to pandas."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import chain, compress, islice
@@ -20,23 +20,16 @@ from analysis.stats.votes import PHRASE_COLUMNS, SAME_ADDRESS, Setup, Votes, no_
 from analysis.verdict_rules import analysis_of, counted_as_one
 from extraction.common.wording import count
 from extraction.text.normal import normalise
-from judging.criteria import criterion_names, position
+from judging.criteria import criterion_names
 from judging.designs import design_of
-from judging.exclusions import ExcludedPhrases, counted
+from judging.exclusions import ExcludedPhrases, uncounted
 from judging.models import Item, Judge, Study
 
 EVERY_ANSWER = Q()
 BATCH = 500
-# JSON lists are decoded as tuples, which the garbage collector soon stops following. With lists it takes twice as long.
-Integers = tuple[int, ...]
-Rows = tuple[Integers, ...]
-
-
-def votes_of(study: Study, cleansed: bool = True, part: Q = EVERY_ANSWER, criterion: str = "") -> Votes:
-    """A study's votes, less what is excluded. If it has several criteria, one must be named."""
-    at = position(criterion_names(study), criterion, study.slug)
-    votes = all_votes(study, part)[at]
-    return cleanse(study, votes, part) if cleansed else votes
+ROW_BREAK = ",\n"  # between the rows in a piece of text; the databases give JSON on one line
+END = np.iinfo(np.int32).min  # marks the end of a list among its numbers; no vote or index is this low
+AS_SPACES = str.maketrans("[,", "  ")
 
 
 def criteria_of(study: Study, cleansed: bool = True, part: Q = EVERY_ANSWER) -> list[CriterionVotes]:
@@ -75,9 +68,7 @@ def from_columns(
     item_ids = np.array(items, np.int64)
     keys = dict(Item.objects.filter(pk__in=any_of(item_ids)).values_list("id", "document__key"))
     submissions = pd.DataFrame(details | {"document": [keys[item] for item in items]}, dtype=object)
-    # Joining an answer's rows in the text saves making a tuple for each of them.
-    joined = [piece.replace("], [", ", ") for piece in scores]
-    figures, lengths = flattened(sum(rows, ()) for rows in decoded(joined, Rows))
+    figures, lengths = numbers([piece.replace("], [", " ") for piece in scores])  # an answer's rows make one list
     figures = figures.reshape(-1, 2 + len(setups))  # source, shown, and a total for each criterion
     submission = np.repeat(np.arange(len(items), dtype=np.int32), lengths // figures.shape[1])
     figures = figures.take(np.argsort(submission * np.int64(len(setups[0].sources)) + figures[:, 0], kind="stable"), 0)
@@ -136,12 +127,12 @@ def setups_of(study: Study) -> list[Setup]:
     return [replace(first, low=design.low, high=design.high) for design in designs]
 
 
-def cleanse(study: Study, votes: Votes, part: Q = EVERY_ANSWER) -> Votes:
+def cleanse(study: Study, votes: Votes, part: Q) -> Votes:
     """Lays the exclusions in force over uncleansed votes; gives the same object back if there are none."""
     if not study.exclusions.in_force().exists():
         return votes
     kept = votes.only(
-        np.isin(votes.submissions["id"].to_numpy(np.int64), columns(counted(study).filter(part), ["id"])[0])
+        ~np.isin(votes.submissions["id"].to_numpy(np.int64), columns(uncounted(study).filter(part), ["id"])[0])
     )
     left_out = len(votes) - len(kept)
     parts = [f"{left_out:,} of {count(len(votes), 'submission')} left out"] * bool(left_out)
@@ -156,7 +147,7 @@ def without_phrases(votes: Votes, excluded: ExcludedPhrases) -> tuple[Votes, lis
         return votes, []
     # Only the scores of a few submissions change, so all the phrases are not loaded until someone needs them.
     touched = votes.holding(frozenset(excluded.phrases))
-    left = rows_left(touched, excluded)
+    left = rows_left(touched, excluded, touched.documents)
     changed = votes.submissions["id"].isin(touched.submissions["id"]).to_numpy()[votes.scores["submission"]]
     figures = {name: votes.scores[name].to_numpy().copy() for name in ("shown", "total")}
     for name, values in tally(touched.scores, left, len(votes.sources)).items():
@@ -164,7 +155,7 @@ def without_phrases(votes: Votes, excluded: ExcludedPhrases) -> tuple[Votes, lis
     cleansed = replace(
         votes,
         scores=votes.scores.assign(**figures),
-        load_phrases=lambda: (rows_left(votes, excluded), votes.wording["text"].to_numpy()),
+        load_phrases=lambda: (rows_left(votes, excluded, touched.documents), votes.wording["text"].to_numpy()),
         load_holding=None,
     )
     if votes.design.ticked:
@@ -172,18 +163,19 @@ def without_phrases(votes: Votes, excluded: ExcludedPhrases) -> tuple[Votes, lis
     return cleansed, [f"{count(len(touched.phrases) - len(left), 'rating')} of phrases removed"]
 
 
-def rows_left(votes: Votes, excluded: ExcludedPhrases) -> pd.DataFrame:
+def rows_left(votes: Votes, excluded: ExcludedPhrases, documents: np.ndarray) -> pd.DataFrame:
     """`phrases` after the exclusions. An excluded phrase loses its tick, but a rating is left out."""
-    rows, struck = votes.phrases, excluded_rows(votes, excluded)
+    rows, struck = votes.phrases, excluded_rows(votes, excluded, documents)
     return rows.assign(value=rows["value"].where(~struck, 0)) if votes.design.ticked else where(rows, ~struck)
 
 
 def items_holding(item_ids: np.ndarray, phrases: frozenset[str]) -> list[int]:
-    """Those of the items that have one of these normalised phrases."""
+    """Those of the items that have one of these normalised phrases, and any whose phrase differs only in spaces."""
     ids, pieces = columns(Item.objects.filter(pk__in=any_of(item_ids)), ["id"], ["phrases"])
-    pools = list(decoded(pieces, tuple[str, ...]))
-    spellings = {text for text in set(chain.from_iterable(pools)) if normalise(text) in phrases}
-    return [item for item, pool in zip(ids, pools, strict=True) if not spellings.isdisjoint(pool)]
+    wanted = {phrase.replace(" ", "") for phrase in phrases}
+    # A whole pool is normalised about twice as fast as its phrases one by one.
+    pools = (normalise("\0".join(pool)).replace(" ", "").split("\0") for pool in decoded(pieces))
+    return [item for item, pool in zip(ids, pools, strict=True) if not wanted.isdisjoint(pool)]
 
 
 def panel_left(study: Study) -> int:
@@ -192,15 +184,13 @@ def panel_left(study: Study) -> int:
     return panel and max(1, panel - study.exclusions.in_force().exclude(judge=None).count())
 
 
-def excluded_rows(votes: Votes, excluded: ExcludedPhrases) -> np.ndarray:
-    """Which rows of `phrases` are excluded."""
+def excluded_rows(votes: Votes, excluded: ExcludedPhrases, documents: np.ndarray) -> np.ndarray:
+    """Which rows of `phrases` are excluded. Only the documents with these ids are searched."""
     struck = np.zeros((len(votes.wording), len(votes.sources)), bool)
-    text, distinct = pd.factorize(votes.wording["text"].to_numpy())
-    normal = [normalise(phrase) for phrase in distinct]
-    documents = votes.documents[votes.wording["document"]]
-    for code in np.flatnonzero(np.array([phrase in excluded.phrases for phrase in normal], bool)[text]):
-        phrase, document = normal[text[code]], documents[code]
-        struck[code] = [excluded.covers(phrase, document, source) for source in range(len(votes.sources))]
+    searched = votes.wording[pd.Index(votes.documents).isin(documents)[votes.wording["document"]]]
+    for code, document, text in searched.itertuples():
+        if (phrase := normalise(text)) in excluded.phrases:
+            struck[code] = [excluded.covers(phrase, votes.documents[document], at) for at in range(len(votes.sources))]
     return struck[votes.phrases["phrase"], votes.phrases["source"]]
 
 
@@ -217,7 +207,7 @@ def phrase_rows(
     pools = list(decoded(pools))
     item = np.searchsorted(ids, item_ids)
     pool_sizes = np.fromiter(map(len, pools), np.int32)
-    offered, list_sizes = flattened(chain.from_iterable(decoded(lists, Rows)))
+    offered, list_sizes = numbers(lists)
 
     # Each submission gets a stretch of `marks` as long as its item's pool.
     stretch = starts(pool_sizes[item])
@@ -255,31 +245,23 @@ def columns(rows: QuerySet, fields: list[str], as_text: Sequence[str] = ()) -> l
     remaining = rows.values_list(*fields, *(Cast(name, TextField()) for name in as_text)).iterator(BATCH)
     while batch := list(islice(remaining, BATCH)):
         for at, values in enumerate(zip(*batch, strict=True)):
-            found[at] += values if at < len(fields) else [",".join([text or "null" for text in values])]
+            found[at] += values if at < len(fields) else [ROW_BREAK.join([text or "null" for text in values])]
     return found
 
 
-def decoded(pieces: Sequence[str], shape: Any = Any) -> Iterator[Any]:
+def decoded(pieces: Sequence[str]) -> Iterator[Any]:
     """Each row's value, decoded one piece at a time."""
-    decoder = msgspec.json.Decoder(list[shape])
-    return chain.from_iterable(decoder.decode(f"[{piece}]") for piece in pieces)
+    return chain.from_iterable(msgspec.json.decode(f"[{piece}]") for piece in pieces)
 
 
 def some_rows(pieces: Sequence[str], keep: Sequence[bool]) -> list[str]:
     """The rows for which `keep` is true, still as text."""
-    return [b",".join(compress(decoded(pieces, msgspec.Raw), keep)).decode()]
+    return [ROW_BREAK.join(compress(chain.from_iterable(piece.split(ROW_BREAK) for piece in pieces), keep))]
 
 
 def numbers(pieces: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    return flattened(decoded(pieces, Integers))
-
-
-def flattened(lists: Iterable[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
-    """The lists' integers end to end, and how many each list holds."""
-    lengths = []
-
-    def measured(each: Sequence[int]) -> Sequence[int]:
-        lengths.append(len(each))
-        return each
-
-    return np.fromiter(chain.from_iterable(map(measured, lists)), np.int32), np.array(lengths, int)
+    """The integers of the innermost lists end to end, and how many each list holds. It makes no Python objects."""
+    texts = (piece.replace("]]", "]").translate(AS_SPACES).replace("]", f" {END} ") for piece in pieces)
+    found = np.concatenate([np.empty(0, np.int32), *(np.fromstring(text, np.int32, sep=" ") for text in texts)])
+    is_end = found == END
+    return found[~is_end], np.diff(np.flatnonzero(is_end), prepend=-1) - 1

@@ -18,11 +18,19 @@ from judging.serving.locking import locked
 judge_withdrew = Signal()
 
 
-def counted(study: Study) -> QuerySet[Answer]:
-    """The answers that no exclusion of a judge or a submission covers."""
+def covered(study: Study) -> Q:
+    """The answers that an exclusion of a judge or of a submission covers."""
     active = study.exclusions.in_force()
     judges, answers = active.exclude(judge=None).values("judge"), active.exclude(answer=None).values("answer")
-    return study.answers.exclude(judge__in=judges).exclude(pk__in=answers)
+    return Q(judge__in=judges) | Q(pk__in=answers)
+
+
+def counted(study: Study) -> QuerySet[Answer]:
+    return study.answers.exclude(covered(study))
+
+
+def uncounted(study: Study) -> QuerySet[Answer]:
+    return study.answers.filter(covered(study))
 
 
 class ExcludedPhrases:

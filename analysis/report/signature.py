@@ -19,6 +19,7 @@ from judging.setup.options import SECRET_OPTIONS, Options
 # Every option that is not secret is in the signature, so a new one cannot be forgotten.
 IN_SETUP = {"design", "panel", "fixed_size", "margin"}
 ALWAYS = {"top"}
+DIGESTED = ["submission", "source", "judge", "document", "shown", "total"]
 
 
 def option_parts(options: Options) -> dict[str, Any]:
@@ -35,9 +36,10 @@ def votes_digest(criteria: Iterable[Votes]) -> str:
     """Tells apart two files, or two choices of exclusions, that have as many submissions."""
     digest = blake2b(digest_size=6)
     for votes in criteria:
-        scores = votes.scores[["submission", "source", "judge", "document", "shown", "total"]].to_numpy("<f8")
-        order = np.argsort(scores[:, 0] * len(votes.sources) + scores[:, 1], kind="stable")
-        digest.update(scores[order].tobytes())
+        columns = [votes.scores[name].to_numpy() for name in DIGESTED]
+        order = np.argsort(columns[0].astype(np.int64) * len(votes.sources) + columns[1], kind="stable")
+        for part in np.array_split(order, 1 + len(order) // 20_000):  # in pieces that fit the processor's cache
+            digest.update(np.column_stack([column[part] for column in columns]).astype("<f8").data)
     return digest.hexdigest()
 
 

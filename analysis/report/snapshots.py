@@ -3,6 +3,7 @@
 The background worker renders for the studies that someone is watching. A view does it if the worker has not begun to.
 """
 
+import gc
 import logging
 import time
 from datetime import datetime, timedelta
@@ -98,6 +99,7 @@ def load_libraries() -> None:
     for module in ("analysis.report.dashboard", "analysis.report.renderings.figures"):
         import_module(module)
     stem("words")
+    gc.freeze()  # otherwise each full collection visits all of their objects, several times in a large dashboard
 
 
 def claim(study: Study, seen: Snapshot) -> bool:
@@ -113,6 +115,7 @@ def refresh(study: Study, whole: bool = True) -> bool:
     """With very many votes the verdict and summary are stored first. False if the rest was left to the worker."""
     from analysis.report import building, dashboard
 
+    load_libraries()
     # The version is read before the votes, so a vote that arrives in between leaves the snapshot stale, never wrong.
     begun = timezone.now()
     study.refresh_from_db()

@@ -2,9 +2,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import pandas as pd
+
 from analysis.criteria import CriterionVotes
 from analysis.report.structure import EPSILON
 from analysis.stats.agreement import Tally, units_and_values
+from analysis.stats.checklist import cooccurrence
 from analysis.stats.verdict import Verdict, verdict_of
 from analysis.stats.votes import Votes
 from extraction.text.match import Rule, rule_named
@@ -32,7 +35,7 @@ class Subject:
     others: Sequence[CriterionVotes] = ()  # the further criteria
     rounds: Sequence["Subject"] = ()  # what a pooled analysis is made from
     scores_only: bool = False  # whether to leave out judges' agreement, which needs every single vote
-    shared: dict = field(default_factory=dict)  # what a section works out once for all criteria
+    shared: dict = field(default_factory=dict)  # what is worked out once for several sections or criteria
 
     @property
     def criteria(self) -> list[CriterionVotes]:
@@ -94,6 +97,13 @@ class Subject:
     def tally(self) -> Tally:
         """The votes that were given on the same thing, from which agreement follows."""
         return Tally(*units_and_values(self.votes))
+
+    def cooccurrence(self) -> pd.DataFrame:
+        """Several sections need it."""
+        key = (cooccurrence, self.votes, self.match)
+        if key not in self.shared:
+            self.shared[key] = cooccurrence(self.votes, self.rule())
+        return self.shared[key]
 
     @property
     def uneven(self) -> str:

@@ -199,15 +199,19 @@ class Votes:
             frame = where(frame, keep[frame["submission"].to_numpy()])
             return frame.assign(submission=renumbered[frame["submission"].to_numpy()])
 
-        kept = self.submissions[keep]
-        named = kept.assign(judge=self.judges[kept["judge"]], document=self.documents[kept["document"]])
-        narrowed = Votes.assemble(
-            self.setup,
-            named,
-            narrow(self.scores),
-            lambda: (narrow(self.phrases[PHRASE_COLUMNS]), self.wording["text"].to_numpy()),
+        kept = self.submissions[keep].reset_index(drop=True)
+        judge, firsts = recoded(kept["judge"].to_numpy())
+        documents, document = np.unique(kept["document"].to_numpy(), return_inverse=True)
+        scores = narrow(self.scores)
+        at = scores["submission"].to_numpy()
+        return replace(
+            self,
+            submissions=kept.assign(judge=judge.astype(np.intp), document=document),
+            judges=self.judges[kept["judge"].to_numpy()[firsts]],
+            documents=self.documents[documents],
+            scores=scores.assign(judge=judge.astype(np.intp)[at], document=document[at]),
+            load_phrases=lambda: (narrow(self.phrases[PHRASE_COLUMNS]), self.wording["text"].to_numpy()),
         )
-        return replace(narrowed, load_holding=self.load_holding)
 
     def holding(self, phrases: frozenset[str]) -> "Votes":
         """The submissions whose documents have one of these normalised phrases, and perhaps others too.

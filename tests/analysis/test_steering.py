@@ -3,11 +3,11 @@ import pytest
 from analysis import steering
 from analysis.stats.verdict import verdict_of
 from analysis.steering import steer, steer_all
-from analysis.stored_votes import criteria_of, votes_of
+from analysis.stored_votes import criteria_of
 from judging import lifecycle
 from judging.exclusions import exclude
 from judging.simulation import batch_stored, simulate
-from tests.support.factories import make_study
+from tests.support.factories import make_study, votes_of
 
 pytestmark = pytest.mark.django_db
 

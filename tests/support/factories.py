@@ -1,5 +1,6 @@
 """Small corpora and studies for tests, written straight to the database."""
 
+from analysis.stored_votes import criteria_of
 from extraction.models import Corpus, Document, PhraseList, Run
 from judging.setup.creation import create_study
 from judging.setup.options import Options
@@ -38,3 +39,8 @@ def make_corpus(size=6, sources=SOURCES, name="news", owner=None):
 def make_study(slug="trial", corpus=None, size=6, sources=SOURCES, owner=None, draft=False, **options):
     corpus = corpus or make_corpus(size, sources, name=f"{slug}-corpus", owner=owner)
     return create_study(slug, corpus, list(sources), Options(**options), owner=owner, draft=draft).study
+
+
+def votes_of(study, cleansed=True, criterion=""):
+    (votes,) = [each.votes for each in criteria_of(study, cleansed) if each.name == criterion]
+    return votes

@@ -10,6 +10,7 @@ from typing import Any
 import matplotlib
 from lxml import etree
 from matplotlib import font_manager
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 
 from analysis.report.charts import INK, LINE, MUTED, WIDTH
@@ -61,7 +62,10 @@ def figure(chart: Chart, format: str, stamp: str = "") -> bytes:
         chart.draw(sheet.add_subplot())
         if stamp:
             sheet.supxlabel("\n".join(lines), x=0.99, ha="right", size=8, style="italic")
-        sheet.savefig(out, format=format, dpi=200 if format == "png" else 72)
+        if format == "svg":  # savefig would draw it twice, the first time only to lay it out
+            FigureCanvasSVG(sheet).print_svg(out)
+        else:
+            sheet.savefig(out, format=format, dpi=200 if format == "png" else 72)
     return out.getvalue()
 
 

@@ -41,7 +41,7 @@ def figures(subject: Subject) -> pd.DataFrame:
     elif votes.design.ticks_phrases:
         frame = selection_frame(subject).assign(anova_p=checklist.anova(votes)["p"][0])
         if subject.gold in votes.sources:
-            pairs = checklist.cooccurrence(votes, subject.rule())
+            pairs = subject.cooccurrence()
             frame = frame.merge(checklist.precision_recall(votes, pairs, subject.gold), on="source")
     else:
         frame = ratings.summary(votes)

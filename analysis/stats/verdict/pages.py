@@ -9,7 +9,7 @@ from analysis.stats.verdict.variance import Sample, Side, Variances, variances
 from analysis.stats.votes import Votes
 
 # Often every pair has the same pages. Only the last few samples are kept, as each can take megabytes.
-SAMPLES_KEPT = 3
+SAMPLES_KEPT = 8
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy import sparse
 
 from analysis.stats.verdict.interval import Estimate, Figure
 
@@ -20,15 +19,18 @@ class Groups:
     """The pages of a sample, grouped by judge or by document."""
 
     def __init__(self, codes: np.ndarray, shares: np.ndarray) -> None:
-        present = np.bincount(codes) > 0
-        self.matrix = sparse.csc_array((shares, (np.cumsum(present) - 1)[codes], np.arange(len(codes) + 1)))
-        self.shares = np.bincount(codes, shares)[present]
+        self.codes, self.page_shares = codes, shares
+        every = np.bincount(codes, shares)
+        self.present = np.flatnonzero(every)
+        self.shares = every[self.present]
         # One less than Kish's effective number of groups.
         self.df = round(1 / float(np.square(self.shares).sum()) - 1, DIGITS)
 
     def sums(self, values: np.ndarray) -> np.ndarray:
         """What each group adds to the weighted mean."""
-        return (self.matrix @ values.T).T
+        if values.ndim > 1:
+            return np.array([self.sums(study) for study in values])
+        return np.bincount(self.codes, self.page_shares * values)[self.present]
 
 
 class Sample:

@@ -9,9 +9,8 @@ from analysis.report.renderings import render
 from analysis.report.sections import crowd
 from analysis.report.structure import Report
 from analysis.report.subject import Subject
-from analysis.stored_votes import votes_of
 from judging.simulation import simulate
-from tests.support.factories import make_study, store_corpus
+from tests.support.factories import make_study, store_corpus, votes_of
 from tests.support.judges import Visitor
 
 pytestmark = pytest.mark.django_db

@@ -13,7 +13,6 @@ from analysis.consensus_source import save_consensus
 from analysis.report import dashboard
 from analysis.report.building import of_file
 from analysis.steering import steer
-from analysis.stored_votes import votes_of
 from analysis.votes_file.writing import votes_as_json
 from analysis.withdrawal import MAKERS
 from extraction.errors import UserError
@@ -21,7 +20,7 @@ from judging.best_individual import best_individual
 from judging.exclusions import exclude
 from judging.simulation import batch_stored, simulate
 from tests.analysis.report.test_votes_file import comparable
-from tests.support.factories import make_study
+from tests.support.factories import make_study, votes_of
 
 TWO = ["Fit: Does it fit?", "Style: Is it well put?"]
 SCALED = ["Fit [1-5]: Does it fit?", "Style [0-10]: Is it well put?"]

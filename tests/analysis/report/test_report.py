@@ -4,11 +4,10 @@ import pytest
 from django.core.management import CommandError
 
 from analysis.report.structure import FORMATS
-from analysis.stored_votes import votes_of
 from judging.designs import DESIGNS
 from judging.exclusions import exclude, lift
 from judging.simulation import simulate
-from tests.support.factories import make_study, store_corpus
+from tests.support.factories import make_study, store_corpus, votes_of
 from tests.support.judges import Visitor
 
 LISTS = {"author": ["oil", "gas"], "synonym": ["fuel", "oil"], "random": ["which ended"]}

@@ -14,7 +14,7 @@ HUSSEYS_F1 = "Hussey’s F1 (ticked phrases)"
 def tables(subject: Subject) -> list[Table]:
     if not subject.votes.design.ticks_phrases:
         return []
-    pairs = checklist.cooccurrence(subject.votes, subject.rule())
+    pairs = subject.cooccurrence()
     found = [*selections(subject), cooccurrence(subject, pairs), precision_recall(subject, pairs), anova(subject)]
     return in_part("Hussey’s tables", found)
 

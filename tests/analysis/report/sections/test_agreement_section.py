@@ -6,9 +6,8 @@ import pytest
 
 from analysis.report.sections import agreement
 from analysis.report.subject import Subject
-from analysis.stored_votes import votes_of
 from analysis.votes_file.reading import read_votes
-from tests.support.factories import make_study
+from tests.support.factories import make_study, votes_of
 
 
 @pytest.fixture
