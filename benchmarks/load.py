@@ -23,12 +23,16 @@ from tests.support.blows import write_corpus
 from tests.support.cluster import own_cluster
 from tests.support.crowd import query
 from tests.support.data import REUTERS, data_folder
-from tests.support.http_judges import Judge
+from tests.support.http_judges import Judge, document_of
 from tests.support.installation import SAMPLE, Installation
 from tests.support.visitors import new_token, sign_in, visitor
 
 EVERY = 5  # seconds between a judge's answers; all arrive within the first five
-STUDIES = {"open": [], "quota": ["--per-document", 3, "--per-judge", 40]}
+STUDIES = {
+    "open": [],
+    "quota": ["--per-document", 3, "--per-judge", 40],
+    "filled": ["--sample", 4000, "--per-document", 3, "--per-judge", 24],  # 500 judges fill it in two minutes
+}
 
 DATABASES = ["SQLite", "PostgreSQL"]
 DOWNLOADS = ["download/report.xlsx", "download/votes.csv", "download/report.html", "settings/archive/"]
@@ -37,10 +41,10 @@ DOWNLOADS = ["download/report.xlsx", "download/votes.csv", "download/report.html
 class Researchers:
     """Each piece of work is one researcher's, who begins it again a second after it has ended."""
 
-    def __init__(self, server, upload):
+    def __init__(self, server, upload, name):
         self.url, self.upload, self.session = server.url, upload, visitor()
         sign_in(self.session, f"{self.url}/studies/")
-        self.token = new_token(self.session, f"{self.url}/")
+        self.token = new_token(self.session, f"{self.url}/", name)
         self.choices = cycle([True, False])
 
     def call(self, path, method="GET", **options):
@@ -100,7 +104,7 @@ class Hall:
             judge = Judge(self.port, f"/s/{self.slug}/", rng)
             assert {judge.request(asset)[0] for asset in re.findall(r'"(/static/[^"]+)"', judge.page)} == {200}
         for number in count(1):
-            if judge is None or (due := arrival + EVERY * number) > self.end:
+            if judge is None or not document_of(judge.page) or (due := arrival + EVERY * number) > self.end:
                 return
             with self.turn("judgement", due):
                 judge.judge()
@@ -168,7 +172,7 @@ def measure(installation, quick, seconds, studies, alone):
             researchers = [visitor() for _ in range(dashboards)]
             for browser in researchers:
                 sign_in(browser, f"{server.url}/studies/{slug}/")
-            work = [] if alone else Researchers(server, upload).work()
+            work = [] if alone else Researchers(server, upload, slug).work()
             hall, before = Hall(server, slug, seconds), cpu_seconds(server.process.pid)
             hall.run(judges, researchers, work)
             cores = (cpu_seconds(server.process.pid) - before) / (time.monotonic() - hall.start)
@@ -177,6 +181,10 @@ def measure(installation, quick, seconds, studies, alone):
                 print(f"{slug}, {kind}: {len(times)} finished, with a median of {statistics.median(times):.1f} s")
         for error, times in Counter(hall.errors).most_common(3):
             print(f"{times} times {error}")
+        if slug == "filled":
+            sql = "SELECT judged, COUNT(*) FROM judging_item JOIN judging_study s ON s.id = study_id"
+            filled = query(installation, f"{sql} WHERE slug = 'filled' GROUP BY judged")
+            print("Documents by their number of submissions:", dict(filled))
         sql = f"SELECT COUNT(*) FROM judging_answer JOIN judging_study s ON s.id = study_id WHERE slug = '{slug}'"
         yield [
             slug,
@@ -196,7 +204,7 @@ def main():
     parser.add_argument("--quick", action="store_true", help="30 judges on the sample, for 10 seconds.")
     parser.add_argument("--seconds", type=int, default=125, help="Default: 125, to span a whole minute's rate limit.")
     parser.add_argument("--database", choices=DATABASES, help="Default: both.")
-    parser.add_argument("--study", choices=STUDIES, help="Default: both.")
+    parser.add_argument("--study", choices=STUDIES, help="Default: all.")
     parser.add_argument("--alone", action="store_true", help="Researchers only watch the ten dashboards.")
     arguments = parser.parse_args()
     quick = arguments.quick

@@ -84,7 +84,6 @@ def jobs(slug):
     from analysis.report import snapshots
     from analysis.report.building import study_report
     from analysis.report.renderings import render
-    from analysis.votes_file.reading import read_votes
     from analysis.votes_file.writing import export_votes, votes_as_json
     from judging.models import Study
 
@@ -98,6 +97,7 @@ def jobs(slug):
     def get(path):
         assert client.get(f"/studies/{slug}/{path}").status_code in (200, 204)
 
+    snapshots.load_libraries()  # as the background worker does when someone is watching
     snapshots.watch(study)
     return {
         "dashboard": lambda: snapshots.refresh(study),
@@ -109,13 +109,19 @@ def jobs(slug):
         "json": lambda: render(study_report(study), "json"),
         "export": export,
         "api": lambda: sum(len(piece.encode()) for piece in votes_as_json(study)),
-        "read": lambda: read_votes(f"{slug}.csv").phrases,
     }
 
 
+def reading(slug):
+    """Apart from the other jobs, whose libraries would count as its memory."""
+    from analysis.votes_file.reading import read_votes
+
+    return lambda: read_votes(f"{slug}.csv").phrases
+
+
 def measure(slug, job, repeats):
-    """The least CPU time of some runs, the first of which may load libraries."""
-    work, times = jobs(slug)[job], []
+    """The least CPU time of some runs."""
+    work, times = reading(slug) if job == "read" else jobs(slug)[job], []
     for _ in range(int(repeats)):
         start = time.process_time()
         work()
@@ -168,16 +174,17 @@ def benchmark(installation, sizes):
     rows = [row(f"Rendering a dashboard: {design}", design, "dashboard", 3) for design in DESIGNS]
     rows += [
         row("Twelve sources and exclusions: the whole dashboard", "twelve", "dashboard", 1),
-        row("Twelve sources and exclusions: until the verdict shows", "twelve", "verdict", 1),
+        row("Twelve sources and exclusions: until the verdict shows", "twelve", "verdict", 3),
         row("Opening an unchanged dashboard", "checklist", "page", 20, "ms"),
         row("Polling an unchanged dashboard", "checklist", "poll", 20, "ms"),
         row("The list of judged documents", "checklist", "documents", 5, "ms"),
         row("One document's votes", "checklist", "document", 5, "ms"),
+        row("The dashboard with four criteria", "four", "dashboard", 2),
         row("The whole report as JSON", "checklist", "json", 2),
         row("The same with four criteria", "four", "json", 2),
-        row("Exporting the votes", "checklist", "export", 1),
-        row("The API's votes", "checklist", "api", 1),
-        row("Reading that file", "checklist", "read", 1),
+        row("Exporting the votes", "checklist", "export", 2),
+        row("The API's votes", "checklist", "api", 2),
+        row("Reading that file", "checklist", "read", 2),
     ]
     with installation.serve() as server:
         delays = [delay(installation, server.url, f"checklist-{size}") for size in sizes]

@@ -22,6 +22,7 @@ HEADER = [*COLUMNS, *FURTHER, SAME_ADDRESS]  # of an export
 ABOUT_MODELS = ["model", PLACE, ATTENTIVE]  # an export has these if a language model has voted
 READ = [name for name in [*HEADER, "criterion", *ABOUT_MODELS, "uri"] if name not in ("submitted", "seconds")]
 BATCH = 16_000  # rows
+EMPTY = np.array([""], object)  # stands for a column that the file lacks
 
 
 class Column(NamedTuple):
@@ -74,32 +75,30 @@ def read_columns(file: File) -> Columns:
     return Columns(table, collected(table_batches(table, places)))
 
 
-def export_batches(file: File, places: dict[str, int]) -> Iterator[dict[str, list[str]]]:
+def export_batches(file: File, places: dict[str, int]) -> Iterator[dict[str, np.ndarray]]:
     options = {"dtype": object, "na_filter": False, "index_col": False, "skipinitialspace": True, "low_memory": False}
+    names = sorted(places, key=places.__getitem__)
     with file.open() as stream:
-        batches = pd.read_csv(stream, usecols=list(places.values()), chunksize=BATCH, **options)
-        for batch in batches:
-            yield dict(
-                zip(sorted(places, key=places.__getitem__), (cells.tolist() for _, cells in batch.items()), strict=True)
-            )
+        for batch in pd.read_csv(stream, usecols=list(places.values()), chunksize=BATCH, **options):
+            yield {name: cells.to_numpy() for name, (_, cells) in zip(names, batch.items(), strict=True)}
 
 
-def table_batches(table: InputTable, places: dict[str, int]) -> Iterator[dict[str, list[str]]]:
+def table_batches(table: InputTable, places: dict[str, int]) -> Iterator[dict[str, np.ndarray]]:
     rows = (tuple(cells) for _, cells in table.rows())
     while batch := list(islice(rows, BATCH)):
-        yield {name: [cells[at] for cells in batch] for name, at in places.items()}
+        yield {name: np.array([cells[at] for cells in batch], object) for name, at in places.items()}
 
 
-def collected(batches: Iterable[dict[str, list[str]]]) -> dict[str, Column]:
+def collected(batches: Iterable[dict[str, np.ndarray]]) -> dict[str, Column]:
+    """Most cells repeat the one above them, so only the first of each run is looked up."""
     known: dict[str, dict[str, int]] = {name: defaultdict(count().__next__) for name in READ}
     pieces: dict[str, list[np.ndarray]] = {name: [np.empty(0, np.uint8)] for name in READ}
     for batch in batches:
-        for name in READ:
-            cells = batch.get(name, [""])
-            if cells and cells[0] == cells[-1] and cells.count(cells[0]) == len(cells):  # as in half of the columns
-                pieces[name].append(coded(cells[:1], known[name]).repeat(len(batch["submission"])))
-            else:
-                pieces[name].append(coded(cells, known[name]))
+        size = len(batch["submission"])
+        for name in READ if size else []:
+            cells = batch.get(name, EMPTY)
+            runs = np.flatnonzero(np.append(True, cells[1:] != cells[:-1]))
+            pieces[name].append(coded(cells[runs].tolist(), known[name]).repeat(np.diff(runs, append=size)))
     return {name: Column(np.concatenate(pieces.pop(name)), list(known.pop(name))) for name in READ}
 
 

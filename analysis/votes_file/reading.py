@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.criteria import CriterionVotes
-from analysis.stats.votes import ATTENTIVE, PLACE, SAME_ADDRESS, Setup, Votes, no_phrases, tally, where
+from analysis.stats.votes import ATTENTIVE, PLACE, SAME_ADDRESS, Setup, Votes, first_rows, no_phrases, tally, where
 from analysis.votes_file.columns import Column, Columns, read_columns
 from analysis.votes_file.meaning import Meaning, ask_about_absence, check_yes, number, understood
 from analysis.votes_file.setup import STATED, check_spellings, setup_from
@@ -205,7 +205,9 @@ class Reader:
 
     def submissions(self, at: np.ndarray) -> tuple[np.ndarray, pd.DataFrame]:
         """The submission code of each row, and the submissions."""
-        codes, first = np.unique(self.submission.codes[at], return_index=True)
+        first = first_rows(self.submission.codes[at].astype(np.int32))
+        codes = np.flatnonzero(first < len(at))
+        first = first[codes]
         ids = np.array(self.submission.values, object)[codes]
         order = np.argsort(first)
         # A fixed size and `decided_at` follow the order of arrival, which numbers still give after a file was sorted.
@@ -239,13 +241,17 @@ class Reader:
         page, at = page[self.is_vote[at]], at[self.is_vote[at]]
         source, phrase = self.source.codes[at], self.phrase.codes[at].astype(np.int32)
         phrase[~self.has_phrase[at]] = -1
-        key = (page.astype(np.int64) * len(self.source.values) + source) * (len(self.phrase.values) + 1) + phrase
-        ordered = np.sort(key)
-        if (ordered[1:] == ordered[:-1]).any():
-            self.refuse(pd.Index(key).duplicated(), lambda _: "this submission already has that vote", at=at)
+        self.refuse_repeats(page, source, phrase, at)
         rank, value = spread(self.rank, np.int32, at), spread(self.value, float, at)
         found = {"row": at, "submission": page, "source": source, "phrase": phrase, "rank": rank, "value": value}
         return pd.DataFrame(found, copy=False)
+
+    def refuse_repeats(self, page: np.ndarray, source: np.ndarray, phrase: np.ndarray, at: np.ndarray) -> None:
+        key = (page.astype(np.int64) * len(self.source.values) + source) * (len(self.phrase.values) + 1) + phrase
+        key.sort()
+        if (key[1:] == key[:-1]).any():
+            repeated = pd.MultiIndex.from_arrays([page, source, phrase]).duplicated()
+            self.refuse(repeated, lambda _: "this submission already has that vote", at=at)
 
 
 def last_filled(page: np.ndarray, column: Column, at: np.ndarray) -> np.ndarray:
@@ -280,7 +286,10 @@ def pooled(rows: pd.DataFrame, documents: np.ndarray, texts: Sequence[str]) -> t
     """Spellings that are equal once normalised become one phrase of a document, as they do on a judge's page."""
     submission, source, spelling, rank = (rows[name].to_numpy() for name in ("submission", "source", "phrase", "rank"))
     normal = pd.factorize(np.array(list(map(normalise, texts)), object))[0]
-    phrase = pd.factorize(documents[submission] * len(texts) + normal[spelling])[0].astype(np.int32)
+    # Without a hint, pandas makes room for as many phrases as there are rows.
+    phrase = pd.factorize(documents[submission] * len(texts) + normal[spelling], size_hint=len(texts))[0].astype(
+        np.int32
+    )
     first = np.flatnonzero(np.diff(np.maximum.accumulate(phrase), prepend=np.int32(-1)))
     order = np.lexsort((rank, source, submission))
     found = {

@@ -135,12 +135,13 @@ def vote_columns(votes: Votes, criterion: str) -> dict[str, Column]:
     submission = column(cast["submission"], votes.submissions["id"].tolist(), bare)
     first_sources = votes.scores["source"].to_numpy()[np.searchsorted(votes.scores["submission"], bare)]
     value, values = pd.factorize(cast["value"].to_numpy().astype(np.int32, copy=False))
+    text, texts = pd.factorize(votes.wording["text"].to_numpy())  # many documents have the same phrase
     return {
         "submission": submission,
         "judge": Column(submission.codes, votes.judges[votes.submissions["judge"]].tolist()),
         "document": Column(submission.codes, votes.documents[votes.submissions["document"]].tolist()),
         "source": column(cast["source"], list(votes.sources), first_sources),
-        "phrase": column(cast["phrase"], [*votes.wording["text"].tolist(), ""]),
+        "phrase": column(np.append(text, -1)[cast["phrase"]], [*texts.tolist(), ""]),
         "value": column(value, [*values.tolist(), None]),
         "rank": column(cast["rank"], [*range(cast["rank"].to_numpy().max(initial=0) + 1), None]),
         "criterion": Column(submission.codes, [criterion or None] * len(votes)),

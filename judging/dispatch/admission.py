@@ -107,7 +107,7 @@ def insert(newcomer: Judge, wanted: queries.Columns) -> list[tuple[Any, ...]]:
         write(sql, ADDRESSES, newcomer.network, newcomer.network)
     return queries.returning(
         {"id": (), "neighbours": (), "origin": (), **wanted},
-        f"INSERT INTO judging_judge ({', '.join(field.column for field in given)}, neighbours, origin) "
+        f"INSERT INTO judging_judge ({', '.join(field.attname for field in given)}, neighbours, origin) "
         f"SELECT {'%s, ' * len(given)} COUNT(*), COALESCE(NULLIF(MAX(origin), ''), %s) {neighbours} "
         "ON CONFLICT (study_id, code) DO NOTHING",
         *(field.get_db_prep_save(getattr(newcomer, field.attname), connection) for field in given),

@@ -134,7 +134,8 @@ def complete_shares(study: Study) -> None:
             reservation.reserve(study, judge, reservation.WHOLE, kept)
     for pk, missing in quotas.short_shares(study).items():
         while missing and exchange(study, Judge.objects.get(pk=pk)):
-            missing -= 1
+            left = quotas.short_shares(study).get(pk, 0)
+            missing = left if left < missing else 0  # it cannot help a judge who did that page in another round
 
 
 def exchange(study: Study, judge: Judge) -> bool:

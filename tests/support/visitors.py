@@ -30,7 +30,7 @@ def sign_in(session, url, password=PASSWORD):
     return page
 
 
-def new_token(session, base):
+def new_token(session, base, name="script"):
     """The header for the API, made on the account page of whoever is signed in."""
-    page = send(session, session.get(f"{base}account/"), name="script")
+    page = send(session, session.get(f"{base}account/"), name=name)
     return {"Authorization": "Bearer " + re.search(r"kj_[\w-]+", page.text)[0]}

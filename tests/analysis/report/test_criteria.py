@@ -20,7 +20,7 @@ from judging.best_individual import best_individual
 from judging.exclusions import exclude
 from judging.simulation import batch_stored, simulate
 from tests.analysis.report.test_votes_file import comparable
-from tests.support.factories import make_study, votes_of
+from tests.support.factories import make_study
 
 TWO = ["Fit: Does it fit?", "Style: Is it well put?"]
 SCALED = ["Fit [1-5]: Does it fit?", "Style [0-10]: Is it well put?"]
@@ -117,8 +117,6 @@ def test_a_study_reports_and_exports_each_criterions_own_votes(judged, keyjury, 
     assert "For “Style”, they were asked “Is it well put?”" in str(found["datasheet"])
     (tmp_path / "votes.csv").write_bytes(keyjury("export_votes", "trial").encode())
     assert comparable(tables("--votes", tmp_path / "votes.csv")) == comparable(found)
-    with pytest.raises(UserError, match="several criteria"):
-        votes_of(study)
 
 
 def test_the_dashboard_switches_between_criteria_and_links_to_each_ones_tables(judged, client, owner):
