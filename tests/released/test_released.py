@@ -98,10 +98,12 @@ def test_judges_carry_on_from_an_open_page(restored, released, server):
         browser.cookies = cookies
         assert browser.request(path, form)[0] == 302, path
 
+    # Not by the submission's number, since PostgreSQL skips one for each attempt that is rolled back.
+    page_of, vote_of = ["judge", "document"], [name for name in VOTE if name != "submission"]
     for slug, study in ask(restored, "studies", list(released["studies"])).items():
         given = released["open pages"][slug]["votes"]
-        stored = [vote for vote in study["votes"] if vote["submission"] == given[0]["submission"]]
-        assert only(VOTE, stored) == only(VOTE, given), slug
+        stored = [vote for vote in study["votes"] if only(page_of, [vote]) == only(page_of, given[:1])]
+        assert only(vote_of, stored) == only(vote_of, given), slug
         assert study["tables"]["counts"][0]["judges"] == released["studies"][slug]["tables"]["counts"][0]["judges"]
 
 
