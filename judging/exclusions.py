@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from extraction.errors import UserError
 from extraction.text.normal import normalise
-from judging.dispatch import quotas
+from judging.dispatch import quotas, reservation, shares
 from judging.models import Answer, Exclusion, Judge, Place, Source, Study
 from judging.serving.locking import locked
 
@@ -102,8 +102,13 @@ def exclude(
 def lift(study: Study, exclusions: Iterable[Exclusion]) -> int:
     """How many were lifted. They stay on the record."""
     chosen = study.exclusions.filter(pk__in=[exclusion.pk for exclusion in exclusions])
-    with revising(study, Q(judge__in=chosen.values("judge")) | Q(pk__in=chosen.values("answer"))):
-        return chosen.filter(lifted=None).update(lifted=timezone.now())
+    with locked(study):
+        with revising(study, Q(judge__in=chosen.values("judge")) | Q(pk__in=chosen.values("answer"))):
+            lifted = chosen.filter(lifted=None).update(lifted=timezone.now())
+        if lifted and study.options.allocated and reservation.reserves_shares(study):
+            for judge in study.judges.filter(pk__in=chosen.values("judge"), done__range=(1, study.share - 1)):
+                shares.restore(study, judge)
+    return lifted
 
 
 def withdraw(study: Study, judge: Judge) -> None:

@@ -144,17 +144,18 @@ def best_balanced(study: Study, judge: Judge, candidates: list[Candidate], steps
 def take_over(study: Study, judge: Judge) -> list[Candidate]:
     """When no place is free, one from the judge who has been silent longest, and so is the most likely to have left.
 
-    If they are still at work, they take over a place in their turn. The document that they have open is only shared.
+    If they are still at work, they take over a place in their turn. The document that they have open is only shared,
+    and with no more judges than could replace all who hold it.
     """
     found = queries.rows(
         "SELECT held.id, held.held_until = %s, judging_item.id, load FROM judging_place shown "
         "JOIN judging_place held ON held.judge_id = shown.judge_id AND held.step >= shown.step "
         "JOIN judging_item ON judging_item.id = held.item_id "
         "WHERE shown.held_until < %s AND held.held_until IS NOT NULL AND study_id = %s AND judged < %s "
-        f"AND {is_new(study, judge)} ORDER BY load, shown.held_until, held.step DESC LIMIT 1",
+        f"AND load < 2 * %s AND {is_new(study, judge)} ORDER BY load, shown.held_until, held.step DESC LIMIT 1",
         *[quotas.as_stored(quotas.QUEUED)] * 2,
         study.pk,
-        study.options.per_document,
+        *[study.options.per_document] * 2,
         judge.pk,
         judge.pk,
     )

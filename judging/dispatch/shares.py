@@ -15,7 +15,11 @@ have fewer than qs documents between them. With newcomers to come, one of the ot
 filled any other document. With none to come, one of them can exchange a document with a judge who is left short.
 """
 
+from datetime import timedelta
 from typing import NamedTuple
+
+from django.db.models import Max
+from django.utils import timezone
 
 from judging.dispatch import quotas, reservation
 from judging.models import Judge, Study
@@ -119,6 +123,14 @@ def choose_again(study: Study, judge: Judge) -> None:
     else:
         reservation.renew(study, judge, reservation.WHOLE)
         complete_shares(study)
+
+
+def restore(study: Study, judge: Judge) -> None:
+    """Reserve again what an exclusion freed, unless it has gone to others or would have lapsed."""
+    latest = judge.answers.aggregate(time=Max("created", default=judge.created))["time"]
+    at_work = timezone.now() - latest < timedelta(minutes=study.options.lapse_minutes)
+    if at_work and has_vacancy(study):
+        choose_again(study, judge)
 
 
 def complete_shares(study: Study) -> None:

@@ -160,6 +160,22 @@ def test_a_replacement_gets_work_without_a_share_too(options):
     assert recruit(study, "new").finish() == ["d1"] and Study.objects.get().state == "closed"
 
 
+def test_lifting_an_exclusion_gives_a_judge_at_work_their_share_back():
+    study = make_study(size=4, per_document=1, per_judge=4)
+    judge = Visitor(study)
+    judge.answer(judge.start())
+    exclusions.lift(study, exclusions.exclude(study, "by mistake", judges=study.judges.all()))
+    assert FULL in Visitor(study).start().text
+    assert len(judge.finish()) == 3 and judgements(study) == [1] * 4
+
+
+def test_replacements_do_not_pile_up_on_the_page_of_a_judge_who_left():
+    study = make_study(size=6, per_document=1, per_judge=1, **PROLIFIC)
+    left = recruit(study, "leaver").start().document
+    assert all(recruit(study, f"p{number}").finish() for number in range(5))
+    assert [recruit(study, f"late{number}").start().document for number in range(4)].count(left) == 1
+
+
 def test_judges_who_hold_only_their_open_document_keep_their_share():
     """That is how the first release stored a study in mid-run."""
     study = make_study(per_document=2, per_judge=4)
