@@ -43,10 +43,11 @@ function show(html) {
   const anchor = scrollY > 0 && [...results.children].find((child) => child.getBoundingClientRect().top >= 0);
   const top = anchor && anchor.getBoundingClientRect().top;
   const fresh = new DOMParser().parseFromString(html, "text/html").body;
-  // The study's state stands in the page's heading, outside the results.
-  for (const part of fresh.querySelectorAll("[data-heading]")) {
+  // The study's state and some buttons stand outside the results.
+  for (const part of fresh.querySelectorAll("[data-outside]")) {
     part.remove();
-    document.getElementById(part.id)?.replaceWith(part);
+    const old = document.getElementById(part.id);
+    if (old) morph(old, part);
   }
   morphChildren(results, fresh);
   if (anchor?.isConnected) scrollBy(0, anchor.getBoundingClientRect().top - top);

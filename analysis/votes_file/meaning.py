@@ -14,6 +14,7 @@ from extraction.errors import UserError
 WORDS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 LARGEST = 1000
 ENOUGH = 10  # votes; in fewer, a pattern may be chance
+FEW_EMPTY = 4  # any source may have this many empty lists
 
 
 @dataclass(frozen=True)
@@ -122,17 +123,19 @@ def are_ranks(rows: pd.DataFrame) -> bool:
     return bool(np.any(fits, axis=0).mean() >= 0.9)  # a typing mistake or a missing rank spoils a few
 
 
-def ask_about_absence(file: Columns, present: np.ndarray, documents: np.ndarray) -> None:
-    """`present` says which sources have rows, for each submission that does not list its sources.
+def ask_about_absence(file: Columns, lengths: np.ndarray, documents: np.ndarray) -> None:
+    """`lengths` says how many rows each source has, for each submission that does not list its sources.
 
-    A source without rows had an empty list. That is plausible only if it happens on a minority of the pages, and
-    on every page of the same document.
+    A source without rows had an empty list. That is plausible only if it happens on a minority of the pages, on
+    every page of the same document, and either seldom or to a source whose list often has a single phrase.
     """
+    present = lengths > 0
     incomplete = ~present.all(axis=1)
     if not incomplete.any():
         return
     anywhere = pd.DataFrame(present).groupby(documents).transform("any").to_numpy()
-    if incomplete.mean() > 0.5 or (anywhere != present).any():
+    seldom_short = (~present).sum(axis=0) > np.maximum(FEW_EMPTY, 2 * (lengths == 1).sum(axis=0))
+    if incomplete.mean() > 0.5 or (anywhere != present).any() or seldom_short.any():
         raise UserError(
             f"In {file.name}, a source has no row in {int(incomplete.sum()):,} of {count(len(present), 'submission')}. "
             "Was it not shown there, or was its list empty? Add a column sources that lists each page's sources.",

@@ -173,15 +173,16 @@ class Reader:
             ),
             at=at,
         )
-        present = np.zeros_like(drawn)
         if setup.unit == "set":  # a set without a rating is missing, not rated zero
+            present = np.zeros_like(drawn)
             present[rows["submission"], rows["source"]] = True
             rows = rows.assign(**self.places(rows)) if people else rows
             return assembled(setup, submissions, present, rows, self.phrase.values)
-        present[page, source[self.source.codes[at]]] = True
+        lengths = np.zeros(drawn.shape, np.int32)
+        np.add.at(lengths, (page, source[self.source.codes[at]]), 1)
         if not self.meaning.absent:
-            ask_about_absence(self.file, present[unlisted], submissions["document"].to_numpy()[unlisted])
-        drawn[unlisted] = present[unlisted] if self.meaning.absent == "not-shown" else True
+            ask_about_absence(self.file, lengths[unlisted], submissions["document"].to_numpy()[unlisted])
+        drawn[unlisted] = lengths[unlisted] > 0 if self.meaning.absent == "not-shown" else True
         return assembled(setup, submissions, drawn, rows, self.phrase.values)
 
     def attentive(self, at: np.ndarray, page: np.ndarray) -> pd.Series:

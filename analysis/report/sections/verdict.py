@@ -31,9 +31,10 @@ def tables(subject: Subject) -> list[Table]:
     setup, verdict = subject.votes.setup, subject.verdict
     wording, compared = wording_of(subject), len(verdict.names) > 1 and len(verdict.rows)
     claims = wording.scope if verdict.rules.panel else f"in general and {wording.scope}"
+    running = not (verdict.final or setup.closed_because)
     meaning = (
         f"The first source's {DESIGNS[setup.design].score} minus the second's, with its interval {claims}. "
-        "It is weighted so that no busy judge dominates." + " You may read it after every vote." * (not verdict.final)
+        "It is weighted so that no busy judge dominates." + " You may read it after every vote." * running
     )
     figures = frame(verdict)
     shown = headings(list(figures.columns), verdict)

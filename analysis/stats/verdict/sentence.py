@@ -46,7 +46,7 @@ class Wording:
         if not len(verdict.rows):
             members = f"no document has been judged by the whole panel of {verdict.rules.panel}"
             reason = members if len(verdict.submitted) else "no vote counts" if self.setup.excluded else ""
-            if self._ended:
+            if self._ended or (reason and not len(verdict.submitted)):
                 return f"There is no verdict: {reason or 'there are no votes'}."
             return f"It is too early to tell: {reason or 'there are no votes yet'}."
         clauses = []

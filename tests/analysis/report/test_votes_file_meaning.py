@@ -81,6 +81,13 @@ def test_pages_that_show_two_of_three_sources_are_not_read_as_empty_lists(votes_
     assert scores(read_votes(path, absent="empty")) == {"a": (1, 3), "b": (0.5, 3), "c": (0, 3)}
 
 
+def test_a_source_that_has_a_full_list_or_none_may_not_have_been_shown(votes_file):
+    pages = ["ab"] * 7 + ["a"] * 5
+    rows = [f"{n},j,d{n},{name},{name}{at},{at}" for n, names in enumerate(pages) for name in names for at in range(2)]
+    with pytest.raises(UserError, match="no row in 5 of 12 submissions"):
+        read_votes(votes_file(*rows))
+
+
 def test_an_empty_list_is_empty_for_every_judge(votes_file):
     complete = ["1,j,d,a,x,1", "1,j,d,b,y,0", "2,j,e,a,x,1", "2,j,e,b,y,0"]
     assert scores(read_votes(votes_file(*complete, "3,k,f,a,x,1")))["b"] == (0, 3)

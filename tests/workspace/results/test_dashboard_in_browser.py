@@ -70,8 +70,18 @@ def test_the_live_page_says_when_the_study_closes(signed_in, live_server, judged
     study = judged(submissions=2, design="set-preference")
     signed_in.goto(f"{live_server.url}/studies/trial/")
     expect(signed_in.locator("h1")).to_contain_text("Open")
-    study.change(state="closed")
+    study.change(state="closed", closed_because="hand")
     expect(signed_in.locator("h1")).to_contain_text("Closed", timeout=30_000)
+    expect(signed_in.get_by_role("link", name="Final analysis")).to_be_visible()
+
+
+def test_the_live_page_offers_to_count_judges_at_one_address_apart(signed_in, live_server, judged):
+    study = judged(submissions=4, judges=4, design="set-preference")
+    signed_in.goto(f"{live_server.url}/studies/trial/")
+    study.judges.update(origin=study.judges.first().code)
+    study.change()
+    signed_in.get_by_role("button", name="They are different people").click(timeout=30_000)
+    expect(signed_in.get_by_text("now count as different people")).to_be_visible()
 
 
 def test_scores_are_in_view_together_with_their_rows_name(signed_in, live_server, judged):

@@ -19,6 +19,16 @@ def results(request: HttpRequest, study: Study, snapshot: Snapshot, public: bool
     return snapshot.corpus_html if snapshot.corpus_html and may_see_corpus(request, study) else snapshot.html
 
 
+def controls(request: HttpRequest, study: Study) -> dict[str, bool]:
+    """Which buttons the reader gets. New votes can change that while the page is open."""
+    excluded = study.exclusions.in_force().exclude(judge=None).values("judge")
+    return {
+        "may_change": owns(request.user, study),
+        "shared_address": verdict_rules.counted_as_one(study).exclude(pk__in=excluded).exists(),
+        "final_on_request": verdict_rules.final_on_request(study),
+    }
+
+
 def page(request: HttpRequest, study: Study, public: bool = False) -> HttpResponse:
     snapshot, fresh = snapshots.for_page(study)
     context = {
@@ -29,12 +39,7 @@ def page(request: HttpRequest, study: Study, public: bool = False) -> HttpRespon
     }
     if public:
         return render(request, "workspace/results/public.html", context)
-    context |= {
-        "other_rounds": other_rounds(request, study),
-        "may_change": owns(request.user, study),
-        "shared_address": verdict_rules.counted_as_one(study).exists(),
-        "final_on_request": verdict_rules.final_on_request(study),
-    }
+    context |= {"other_rounds": other_rounds(request, study), **controls(request, study)}
     return render(request, "workspace/results/dashboard.html", context)
 
 
@@ -44,8 +49,10 @@ def news(request: HttpRequest, study: Study, public: bool = False) -> HttpRespon
     headers = {"Results-Version": snapshot.version, "Results-Fresh": str(int(fresh))}
     if snapshot.version in ("", request.GET.get("seen")):
         return HttpResponse(status=204, headers=headers)
-    state = render_to_string("workspace/parts/live_state.html", {"study": study}).strip()
-    return HttpResponse(results(request, study, snapshot, public) + state, headers=headers)
+    parts = ["live_state"] if public else ["live_state", "final_analysis", "one_address"]
+    context = {"study": study, **({} if public else controls(request, study))}
+    outside = "".join(render_to_string(f"workspace/parts/{name}.html", context, request).strip() for name in parts)
+    return HttpResponse(results(request, study, snapshot, public) + outside, headers=headers)
 
 
 @never_cache

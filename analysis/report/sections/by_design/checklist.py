@@ -89,7 +89,7 @@ def precision_recall(subject: Subject, pairs: pd.DataFrame) -> Table:
         frame,
         subject.no_votes
         if known
-        else f"There is no gold source: none of the judged sources is named “{subject.gold}”. Choose another.",
+        else f"There is no gold source for this table, as “{subject.gold}” was not judged. Choose one that was.",
         note="Each figure counts only the pages that showed the gold source too." if known and subject.uneven else "",
         # The data keep the gold source's own row, which Hussey prints too. As a score, it would mislead.
         view=None if frame is None else frame[frame["source"] != subject.gold],
