@@ -24,7 +24,7 @@ from django.utils import timezone
 from judging.dispatch import quotas, reservation
 from judging.models import Judge, Study
 from judging.serving import queries
-from judging.serving.locking import AT_ONCE, need_alone, write
+from judging.serving.locking import AT_ONCE, is_shared, need_alone, write
 
 FEW = 5  # documents that are reserved together while there are plenty
 CAN_TAKE = (
@@ -53,7 +53,7 @@ class Outlook(NamedTuple):
         return {
             f"({unfilled}) IS NOT NULL": (study.pk, quota),
             plenty: (study.pk, quota, may_have_plenty(study), study.pk, quota, plenty_of(study)),
-            f"({judges}) * %s >= %s": (AT_ONCE, study.pk, share, share, quota * study.size),
+            f"({judges}) * %s >= %s": (AT_ONCE * is_shared(), study.pk, share, share, quota * study.size),
         }
 
     @property
@@ -135,15 +135,19 @@ def restore(study: Study, judge: Judge) -> None:
 
 def complete_shares(study: Study) -> None:
     """Give the free places to the judges at work who have too few reserved."""
-    for pk, missing in quotas.short_shares(study).items():
-        if not quotas.free_places(study):
+    if not (short := quotas.short_shares(study)):
+        return
+    judges = Judge.objects.annotate(last=Max("places__step")).in_bulk(short)
+    free = quotas.free_places(study, enough=sum(short.values()))
+    for pk, missing in short.items():
+        if free <= 0 and not quotas.free_places(study):
             return
-        judge = Judge.objects.get(pk=pk)
-        kept = study.share - judge.done - missing
-        if queries.rows(f"{quotas.HELD_STEP} AND step >= %s", pk, judge.step + kept):  # one was taken from between
+        judge, kept = judges[pk], study.share - judges[pk].done - missing
+        if judge.last >= judge.step + kept:  # one was taken from between
             reservation.renew(study, judge, reservation.WHOLE)
         else:
             reservation.reserve(study, judge, reservation.WHOLE, kept)
+        free -= missing
     for pk, missing in quotas.short_shares(study).items():
         while missing and exchange(study, Judge.objects.get(pk=pk)):
             left = quotas.short_shares(study).get(pk, 0)
