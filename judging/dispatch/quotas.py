@@ -27,7 +27,6 @@ QUEUED = datetime(9000, 1, 1, tzinfo=UTC)
 # An item's id, its tally as stored, and the judge's step at which it comes.
 Entry = tuple[int, str, int]
 
-
 HELD_STEP = "SELECT step FROM judging_place WHERE judge_id = %s AND held_until IS NOT NULL"
 
 

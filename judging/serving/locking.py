@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from django.db import connection, transaction
 
 from judging.models import Study
+from judging.serving.queries import execute
 
 Result = TypeVar("Result")
 
@@ -32,11 +33,11 @@ class Hold:
     unsent: list[str] = field(default_factory=list)
     parameters: list[Any] = field(default_factory=list)
 
-    def __call__(self, execute: Callable[..., Any], sql: str, parameters: Sequence[Any] | None, *rest: Any) -> Any:
+    def __call__(self, send: Callable[..., Any], sql: str, parameters: Sequence[Any] | None, *rest: Any) -> Any:
         if self.unsent:
             sql, parameters = "; ".join([*self.unsent, sql]), [*self.parameters, *(parameters or [])]
             self.unsent, self.parameters = [], []
-        return execute(sql, parameters, *rest)
+        return send(sql, parameters, *rest)
 
 
 def current_hold() -> Hold | None:
@@ -53,8 +54,7 @@ def write(sql: str, *parameters: Any) -> None:
         hold.unsent.append(sql)
         hold.parameters += parameters
     else:
-        with connection.cursor() as cursor:
-            cursor.execute(sql, parameters)
+        execute(sql, *parameters)
 
 
 @contextmanager
@@ -73,9 +73,8 @@ def locked(study: Study, shared: bool = False) -> Iterator[None]:
         # Those who share a row's lock can keep everyone else out for ever. An advisory lock has a fair queue.
         write(f"SELECT pg_advisory_xact_lock{'_shared' * shared}(%s, %s)", STUDIES, study.pk)
         yield
-        if hold.unsent:
-            with connection.cursor() as cursor:  # "AND CHAIN" leaves an empty transaction for Django to end
-                cursor.execute("COMMIT AND CHAIN" if outermost else "SELECT 1")
+        if hold.unsent:  # "AND CHAIN" leaves an empty transaction for Django to end
+            execute("COMMIT AND CHAIN" if outermost else "SELECT 1")
 
 
 def with_others(study: Study, work: Callable[[], Result], worth_trying: bool) -> Result:
