@@ -66,6 +66,11 @@ def first_visit(port, path):
     return f"{sum(len(file.encode()) for file in files) / 1000:.1f} KB in {len(files)} requests"
 
 
+def serve_bare(home, url):
+    bare = Installation(home, None, [sys.executable, "-m", "benchmarks.bare"], PYTHONPATH=str(ROOT))
+    return bare.serve(DATABASE_URL=url or "")
+
+
 def contestants(stack, folder, server_url, quick):
     """For each: its server's process, its database's URL and its judges, warmed up."""
     rng, scale = random.Random(0), 20 if quick else 1
@@ -79,8 +84,7 @@ def contestants(stack, folder, server_url, quick):
     server = stack.enter_context(ours.serve())
 
     bare_url = stack.enter_context(scratch_database(server_url))
-    bare = Installation(folder / "bare", None, [sys.executable, "-m", "benchmarks.bare"], PYTHONPATH=str(ROOT))
-    floor = stack.enter_context(bare.serve(DATABASE_URL=bare_url or ""))
+    floor = stack.enter_context(serve_bare(folder / "bare", bare_url))
     found = {BARE: (floor.process, bare_url, [Judge(floor.port, "/healthz", rng) for _ in range(JUDGES)])}
     for number, name in enumerate(STUDIES):
         found[name] = (

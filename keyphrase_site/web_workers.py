@@ -15,7 +15,7 @@ from selectors import EVENT_READ
 from gunicorn import util
 from gunicorn.workers.gthread import TConn, ThreadWorker
 
-from workspace.jobs.worker import lower_priority
+from workspace.jobs.priority import lower_priority
 
 FOR_JUDGES = re.compile(rb"[A-Z]+ /(s/|static/|healthz)")
 MESSAGE_SIZE = 2**18  # bytes; it also limits the queue, to some hundreds of connections

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -12,19 +11,11 @@ from django.db import Error, connection
 from extraction.errors import first_line
 from workspace import uploads
 from workspace.jobs import queue
+from workspace.jobs.priority import lower_priority
 
 logger = logging.getLogger(__name__)
 
 PAUSE = 0.5  # seconds between rounds
-NICENESS = 19  # the lowest priority, since judges come first
-
-
-def lower_priority() -> None:
-    """For every process that does researchers' work."""
-    os.nice(NICENESS)
-    # A thread that holds a lock in the database needs a turn after each statement, and judges may be waiting for that
-    # lock. By default, each thread that is computing would make it wait 5 ms every time.
-    sys.setswitchinterval(0.0005)
 
 
 def attempt(chore: Callable[[], object]) -> object:
