@@ -103,3 +103,12 @@ def test_scores_are_in_view_together_with_their_rows_name(signed_in, live_server
             assert in_view(table, name) and in_view(table, score)
         assert page.locator(table).evaluate("box => { box.scrollLeft = box.scrollWidth; return box.scrollLeft }")
         assert in_view(table, name)
+
+
+def test_verdicts_side_by_side_are_read_on_a_phone_without_scrolling(signed_in, live_server, judged):
+    judged()
+    judged("other")
+    signed_in.set_viewport_size({"width": 390, "height": 800})
+    signed_in.goto(f"{live_server.url}/studies/trial/compare/?with=other")
+    assert signed_in.locator("#verdicts-table").evaluate("box => box.scrollWidth - box.clientWidth") == 0
+    assert_accessible(signed_in)
