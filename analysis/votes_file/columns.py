@@ -1,6 +1,7 @@
 """A votes file's cells as integer codes, so that millions of rows stay small and each distinct text is read once."""
 
 import codecs
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -54,8 +55,10 @@ class Columns:
         return Column(codes, values)
 
     def named(self, name: str, parse: Callable[[str], str]) -> Column:
-        """Like `parsed`, but texts that give the same name get the same code."""
+        """Like `parsed`, but texts that give the same name get the same code, however its accents are encoded."""
         codes, values = self.parsed(name, parse)
+        first: dict[str, str] = {}
+        values = [first.setdefault(unicodedata.normalize("NFC", value), value) for value in values]
         known: dict[str, int] = defaultdict(count().__next__)
         return Column(coded(values, known)[codes], list(known))
 

@@ -87,6 +87,11 @@ def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_votes(tables, votes_fil
     assert read_votes(saved).submissions["id"].tolist() == ["2", "10"]
 
 
+def test_a_name_is_the_same_however_its_accents_are_encoded(votes_file):
+    votes = read_votes(votes_file("1,é,é,é,x,1", "1,é,é,b,y,0", "2,e\u0301,e\u0301,e\u0301,x,1", "2,é,é,b,y,0"))
+    assert (list(votes.judges), list(votes.documents), sorted(votes.sources)) == (["é"], ["é"], ["b", "é"])
+
+
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
