@@ -163,7 +163,7 @@ def trials(installation, quick):
     yield Trial("Questions", 20, "20 questions", lambda f, n: study(*(f"--ask=Question {i}" for i in range(n))))
     yield Trial("Practice items", 20, "20 practice", practice)
     yield Trial("Sources in a votes file", 100, "100", lambda f, n: votes(f, sources=n))
-    yield Trial("A value in a votes file", 1000, "1000", lambda f, n: votes(f, value=n))
+    yield Trial("A value in a votes file", 1000, "1000", lambda f, n: [*votes(f, value=n), "--scale", f"0-{n}"])
     yield Trial("Groups in a split", 200, "200", groups)
 
     yield Trial("An exclusion's reason", 500, "500", reason)

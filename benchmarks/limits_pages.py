@@ -73,7 +73,10 @@ class Trials:
         )
 
     def fields(self, size):
-        return self.judging("free", **{f"x{number}": "" for number in range(size - 5)})  # an answer has five itself
+        browser = Browser(self.port)
+        with closing(browser.connection):
+            answer = answer_to(browser.request("/s/free/")[1], rng)
+            return browser.request("/s/free/", answer + [(f"x{n}", "") for n in range(size - len(answer))])
 
     def jobs(self, size):
         """With the background worker paused, so that none finishes."""
@@ -134,7 +137,7 @@ class Trials:
             ("JSON for the API, bytes", 2_621_440, "up to 2.5 MB", self.json_body),
             ("Items in a list of the API", 1000, "limit: ", lambda n: self.api("GET", f"studies?limit={n}")),
             ("Invitations at a time", 1000, "up to 1,000 judges", self.invitations),
-            ("Documents scored for a page", 50_000, "over 50,000", self.scores),
+            ("Documents scored for a page", 50_000, "Up to 50,000", self.scores),
             ("Studies compared", 6, "at most 5 other", self.compared),
         ]
 
