@@ -9,7 +9,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import DatabaseError, IntegrityError, connection, transaction
-from django.db.models import Exists, Max, Model, OuterRef, Q, QuerySet
+from django.db.models import Max, Model, Q, QuerySet
 from django.utils import timezone
 
 from extraction.common.name_locks import check_free, is_reserved, reserved
@@ -92,8 +92,8 @@ def reserved_sources(corpus: Corpus, names: Iterable[str]) -> AbstractContextMan
 def _set_version(run: Run) -> None:
     earlier = run.corpus.runs.filter(name=run.name, ready=True)
     before = earlier.filter(deleted=False).order_by("id").last()
-    repeated = run.lists.filter(document=OuterRef("document"), phrases=OuterRef("phrases"))
-    if before and not before.lists.filter(~Exists(repeated)).exists():
+    fields = ["document", "phrases"]  # not joined: PostgreSQL expects few new lists, and would try every pair
+    if before and not before.lists.values_list(*fields).difference(run.lists.values_list(*fields)).exists():
         run.version, run.version_key = before.version, before.version_key
     else:
         run.version = earlier.aggregate(last=Max("version", default=0))["last"] + 1

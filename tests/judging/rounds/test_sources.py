@@ -1,10 +1,13 @@
 """Versions of sources, renaming, deleting and more documents: none of them changes a study."""
 
 import json
+import re
 from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from extraction.models import Corpus, Document, PhraseList
 from judging.lifecycle import delete_study
@@ -49,6 +52,21 @@ def listed():
 
 def phrases(slug):
     return Study.named(slug).items.first().phrases
+
+
+def test_two_versions_are_not_compared_each_list_with_every_other(save):
+    """PostgreSQL's statistics do not know the new lists yet, so for a join it would choose a loop within a loop."""
+    path = save(map(str, range(1000)), ["oil"], text=True)
+    keyjury("import_corpus", path, "--name", "news")
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE extraction_phraselist")
+        with CaptureQueriesContext(connection) as queries:
+            assert "stays at version 1" in keyjury("import_keyphrases", "news", path, "--source", "author")
+        reads = [query["sql"] for query in queries if re.match(r'\(?SELECT .*"extraction_phraselist"', query["sql"])]
+        assert reads
+        for sql in reads if connection.vendor == "postgresql" else []:
+            cursor.execute(f"EXPLAIN ANALYZE {sql}")
+            assert not re.search(r"Removed by Join Filter: \d{5}", str(cursor.fetchall()))
 
 
 def test_new_phrases_make_a_new_version_and_the_same_phrases_do_not(study, save):
