@@ -136,20 +136,29 @@ def frame(verdict: Verdict) -> pd.DataFrame:
 
 
 def chart(verdict: Verdict, setup: Setup, scope: str) -> Chart | None:
-    """It shows the claim that the headline makes."""
-    narrower = verdict.only_given
-    claim = verdict.given if narrower else verdict.general
-    pairs = [pair for pair in claim.comparisons if any(i.difference is not None for i in pair.intervals)]
-    if not pairs:
+    """Each pair has the interval of the claim that the headline makes about it."""
+    both = zip(verdict.general.comparisons, verdict.given.comparisons, strict=True)
+    claimed = [
+        (given, True)
+        if verdict.only_given or (general.winner is None and given.winner is not None)
+        else (general, False)
+        for general, given in both
+    ]
+    rows = [(pair, narrower) for pair, narrower in claimed if any(i.difference is not None for i in pair.intervals)]
+    if not rows:
         return None
-    axis = f"Difference in {DESIGNS[setup.design].score},\n{scope if narrower or verdict.rules.panel else 'in general'}"
-    if len(pairs) > MOST_CHARTED:
-        pairs = [pair for pair in pairs if pair.source == pairs[0].source][:MOST_CHARTED]
-        axis += f"\n({len(pairs)} of {len(claim.comparisons):,} pairs: the leader's)"
+    whom, part = scope if verdict.only_given or verdict.rules.panel else "in general", ""
+    if len(rows) > MOST_CHARTED:
+        rows = [(pair, narrower) for pair, narrower in rows if pair.source == rows[0][0].source][:MOST_CHARTED]
+        part = f"\n({len(rows)} of {len(claimed):,} pairs: the leader's)"
+    if not verdict.only_given and any(narrower for _, narrower in rows):
+        whom += f";\n“preferred” holds only {scope}"
+    axis = f"Difference in {DESIGNS[setup.design].score},\n{whom}{part}"
+    pairs = [pair for pair, _ in rows]
     unequal = any(len(pair.intervals) > 1 for pair in pairs)
     span = setup.high - setup.low
     labels = charts.shortened(setup.labels, 16)
-    titles = [title(pair, labels, narrower) for pair in pairs]
+    titles = [title(pair, labels, narrower) for pair, narrower in rows]
 
     def draw(axes: "Axes") -> None:
         axes.axvline(0, color=charts.INK, linewidth=1)
@@ -185,6 +194,6 @@ def chart(verdict: Verdict, setup: Setup, scope: str) -> Chart | None:
 
 
 def title(pair: Comparison, labels: list[str], narrower: bool) -> str:
-    wins, loses = ("preferred to", "behind") if narrower else ("beats", "lost to")
+    wins, loses = ("preferred to", "less preferred than") if narrower else ("beats", "lost to")
     verb = "against" if pair.winner is None else wins if pair.winner == pair.source else loses
     return f"{labels[pair.source]} {verb} {labels[pair.other]}"

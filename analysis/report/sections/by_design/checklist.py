@@ -84,7 +84,7 @@ def precision_recall(subject: Subject, pairs: pd.DataFrame) -> Table:
     return Table(
         "precision_recall",
         "Precision and recall",
-        f"How well each source's ticked phrases match the ticked phrases of {gold}. "
+        f"How well each source's ticked phrases match the phrases that {gold} offered. "
         "This measure depends on the votes, unlike an automatic F1, but does not show which source judges preferred.",
         frame,
         subject.no_votes

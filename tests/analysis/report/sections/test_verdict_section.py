@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 from analysis.report.renderings import render
 from analysis.report.renderings.figures import inline_svg
@@ -188,3 +189,15 @@ def test_a_panel_with_an_excluded_member_is_decided_by_the_others(tmp_path):
     (tmp_path / "votes.csv").write_text("".join(export_votes(study)), newline="")
     for votes in (votes_of(study), read_votes(tmp_path / "votes.csv")):
         assert table_of(votes).headline.startswith("For these 2 judges, author beats")
+
+
+def test_a_pair_that_only_these_judges_decide_is_charted_with_their_interval():
+    judges = [*range(20)] * 20
+    found = table([4] * 400, [2 if judge < 11 else 5 for judge in judges], [0] * 400, judges=judges)
+    assert "In general, A beats C" in found.headline and "these 20 judges prefer A to B" in found.headline
+    axes = Figure().subplots()
+    found.chart.draw(axes)
+    assert [text.get_text() for text in axes.texts] == ["A preferred to B", "A beats C", "B beats C"]
+    lows = [line.get_segments()[0][0, 0] for line in axes.collections]
+    assert lows == [found.frame["given_low"][0], *found.frame["low"][1:]]
+    assert "“preferred” holds only for these 20 judges" in axes.get_xlabel()
