@@ -29,10 +29,12 @@ class Trials:
     def api(self, method, path, **options):
         return outcome(self.session.request(method, f"{self.url}api/{path}", headers=self.token, **options))
 
-    def judging(self, slug, **fields):
+    def judging(self, slug, pad_to=0, **fields):
+        """A valid answer with these fields, and with empty ones until there are `pad_to`."""
         browser, path = Browser(self.port), f"/s/{slug}/"
         with closing(browser.connection):
-            return browser.request(path, [*answer_to(browser.request(path)[1], rng), *fields.items()])
+            answer = [*answer_to(browser.request(path)[1], rng), *fields.items()]
+            return browser.request(path, answer + [(f"x{n}", "") for n in range(pad_to - len(answer))])
 
     def requests(self, size):
         time.sleep(60 - time.time() % 60)  # they are counted by the clock's minute
@@ -71,12 +73,6 @@ class Trials:
         return self.api(
             "POST", "corpora", data=json.dumps({"name": fresh(), "documents": [{"text": PROSE}]}).ljust(size)
         )
-
-    def fields(self, size):
-        browser = Browser(self.port)
-        with closing(browser.connection):
-            answer = answer_to(browser.request("/s/free/")[1], rng)
-            return browser.request("/s/free/", answer + [(f"x{n}", "") for n in range(size - len(answer))])
 
     def jobs(self, size):
         """With the background worker paused, so that none finishes."""
@@ -124,7 +120,7 @@ class Trials:
             ("Indispensable phrases typed", 5, "type at most five", lambda n: self.typed(*"abcdef"[:n])),
             ("A typed phrase", 100, "up to 100 characters", lambda n: self.typed("x" * n)),
             ("A typed answer about oneself", 200, "check your answer", self.about),
-            ("Fields in a form", 1000, "too large", self.fields),
+            ("Fields in a form", 1000, "too large", lambda n: self.judging("free", pad_to=n)),
             (
                 "An address, bytes",
                 4094,
