@@ -67,7 +67,7 @@ def read_output(
         found = f"its ids are {some(unknown, 3)}" if unknown else "it has no rows"
         raise UserError(f"No id in {some(files, 1)} is in the corpus: {found}, and the corpus has {some(keys, 3)}.")
     notes, written = list(reading.notes), [*cells, *unknown]
-    separator, inner_lists = columns.separator or reading.separator, columns.inner_lists or reading.inner_lists
+    separator, inner_lists = columns.separator or reading.separator, reading.inner_lists
     lists = phrase_lists(cells, source, separator, inner_lists, notes, vocabulary)
     if ids.respelled:
         notes.append(f"Matched {count(len(ids.respelled), 'id')} written differently: {some(ids.respelled, 3)}.")

@@ -28,10 +28,9 @@ class ReadingCommand(KeyJuryCommand):
             "--encoding", default="", metavar="NAME", help="The encoding of files that are not UTF-8, such as cp1250."
         )
         parser.add_argument(
-            "--inner-lists",
-            default="",
-            choices=["words", "spellings"],
-            help="What a list within a list of phrases holds: the words of one phrase, or its spellings.",
+            "--as-written",
+            action="store_true",
+            help="Keep every phrase whole, even if the lists look like a chat reply, a printout or scores.",
         )
         parser.add_argument(
             "--skip-bad-files",
@@ -43,7 +42,7 @@ class ReadingCommand(KeyJuryCommand):
         from extraction.corpora.tabular.columns import Columns
 
         named = {role: options[f"{role}_column"] for role in self.roles}
-        others = {name: options[name] for name in ("separator", "sheet", "encoding", "inner_lists", "skip_bad_files")}
+        others = {name: options[name] for name in ("separator", "sheet", "encoding", "as_written", "skip_bad_files")}
         return Columns(
             **named,
             **others,

@@ -60,14 +60,10 @@ def test_a_page_asks_about_encodings_and_faulty_files(ada):
     assert Corpus.named("mixed").documents.get(key="a").text == "naïve note"
 
 
-def test_a_page_takes_a_pair_of_files_and_asks_about_inner_lists(ada):
-    page = ada.press(ada.upload([upload(*file) for file in PAIR.items()]), "Import 3", name="d")
+def test_a_page_takes_a_pair_of_files(ada):
+    ada.press(ada.upload([upload(*file) for file in PAIR.items()]), "Import 3", name="d")
     found = ada.open("/corpora/d/?search=fell+interest").text
     assert "interest rates fell" in found and "grain ships wait" not in found
-    url = page.all("//a[contains(., 'Upload keyphrases')]")[0].get("href")
-    page = ada.upload(upload("p.json", '[[["late", "rain"]], [], []]'), url, source="p")
-    ada.press(ada.press(page, "Read it again", inner_lists="words"), "Import 3")
-    assert stored("d", "p") == [["late rain"], [], []]
 
 
 def test_the_api_takes_a_pair_of_files_and_the_same_choices(ada):

@@ -63,8 +63,8 @@ class ColumnChoices(Input):
     )
     sheet: str = Field("", description="The workbook's sheet.")
     encoding: str = Field("", description="The encoding of files that are not UTF-8, such as windows-1250.")
-    inner_lists: Literal["", "words", "spellings"] = Field(
-        "", description="What a list within a list of phrases holds."
+    as_written: bool = Field(
+        False, description="Keep every phrase whole, even if the lists look like a chat reply, a printout or scores."
     )
     skip_bad_files: bool = Field(False, description="Leave out the files that cannot be read, and import the rest.")
 

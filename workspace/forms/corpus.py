@@ -41,13 +41,10 @@ ENCODINGS = {
     "cp932": "Japanese",
     "cp949": "Korean",
 }
-INNER_LISTS = [("words", "The words of one phrase"), ("spellings", "Several spellings of one phrase")]
 RECOGNISE = ("", "Detect automatically")
 # Few files raise these questions, so each is shown only when one has.
 QUESTIONS: dict[str, Callable[[], forms.Field]] = {
-    "inner_lists": partial(
-        forms.ChoiceField, label="What inner lists hold", choices=[RECOGNISE, *INNER_LISTS], required=False
-    ),
+    "as_written": partial(forms.BooleanField, label="These are my phrases. Keep them as written", required=False),
     "skip_bad_files": partial(forms.BooleanField, label="Leave out the files that cannot be read", required=False),
 }
 

@@ -32,7 +32,7 @@ def read_corpus(files: list[File], columns: Columns) -> Reading:
     if read is not sheets.read:
         refuse_columns(columns)
     reading = read(claimed, columns)
-    reading.separator, reading.inner_lists = columns.separator, columns.inner_lists
+    reading.separator = columns.separator
     reading.warnings += left_out(files, claimed)
     return reading
 

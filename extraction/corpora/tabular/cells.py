@@ -49,7 +49,7 @@ ET_CETERA = re.compile(r"(?:^|,? )(?:etc|usw|jne)(?:\.{0,3}|…)$|^(?:…|\.{3}|
 
 
 class InnerListsError(UserError):
-    choice = "inner_lists"  # the field of `Columns` that answers it
+    choice = "as_written"  # the field of `Columns` that answers it
 
 
 class Parts(tuple[Any, ...]):
@@ -178,8 +178,7 @@ def _inner_lists(places: list[str], cells: list[Any]) -> str:
         where, item = unclear[0]
         raise InnerListsError(
             f"{where}: the inner list {printable(str(list(item)), 60)} could be the words of one phrase, or several "
-            "spellings of it. Write each phrase as one text, or choose what inner lists hold.",
-            command="Use --inner-lists words or --inner-lists spellings.",
+            "spellings of it. Write each phrase as one text.",
         )
     return "spellings"
 

@@ -24,7 +24,7 @@ class Columns:
     separator: str = ""
     sheet: str = ""
     encoding: str = ""
-    inner_lists: str = ""
+    as_written: bool = False
     skip_bad_files: bool = False
     language: str = ""
     vocabulary: str = ""  # the path of its file

@@ -202,9 +202,6 @@ def test_inner_lists_of_single_words_are_asked_about(tmp_path):
     path = save(tmp_path, "k.json", json.dumps({"1": [["cocoa", "harvest"], ["rain"]]}))
     with pytest.raises(UserError, match="could be the words of one phrase, or several spellings"):
         read_lists(path, ["1"])
-    assert read_lists(path, ["1"], inner_lists="words")[0] == {"1": ["cocoa harvest", "rain"]}
-    assert read_lists(path, ["1"], inner_lists="spellings")[0] == {"1": ["cocoa", "rain"]}
-    assert output(tmp_path, "[['tidal power', 'tide power'], ['grid']]")[0] == {"1": ["tidal power", "grid"]}
 
 
 @pytest.mark.parametrize(
@@ -400,6 +397,10 @@ def test_the_reported_outputs_are_read_correctly(public_data):
         "position-is-offset": ["late rain", "cocoa"],
         "rank-holds-scores": ["cocoa harvest", "late rain", "after"],
     }
-    paths = [path for path in (public_data / "data/formats/reported/outputs").iterdir() if path.stem != "corpus"]
-    found = {path.stem: read_lists(path, ["1", "2", "3"], inner_lists="words")[0]["1"] for path in paths}
-    assert found == dict.fromkeys(found, LISTS["1"]) | expected and len(found) == 9
+    paths = [
+        path
+        for path in (public_data / "data/formats/reported/outputs").iterdir()
+        if path.stem not in ("corpus", "words-as-lists")
+    ]
+    found = {path.stem: read_lists(path, ["1", "2", "3"])[0]["1"] for path in paths}
+    assert found == dict.fromkeys(found, LISTS["1"]) | expected and len(found) == 8
