@@ -1,5 +1,6 @@
 """One line that says what a report was made from. With no id, slug or secret, it is the same on any installation."""
 
+import json
 import re
 from collections.abc import Iterable
 from dataclasses import asdict, replace
@@ -8,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from analysis.criteria import CriterionVotes
 from analysis.report.structure import EPSILON
 from analysis.report.subject import Subject
-from analysis.stats.votes import Votes
+from analysis.stats.votes import PHRASE_COLUMNS
 from extraction import __version__
 from extraction.text.fingerprint import short_digest
 from extraction.text.languages.codes import ENGLISH
@@ -32,14 +34,16 @@ def option_parts(options: Options) -> dict[str, Any]:
     return parts
 
 
-def votes_digest(criteria: Iterable[Votes]) -> str:
-    """Tells apart two files, or two choices of exclusions, that have as many submissions."""
+def votes_digest(criteria: Iterable[CriterionVotes]) -> str:
+    """Covers every single vote, by people and by language models, with who gave it and what it was given on."""
     digest = blake2b(digest_size=6)
-    for votes in criteria:
-        columns = [votes.scores[name].to_numpy() for name in DIGESTED]
-        order = np.argsort(columns[0].astype(np.int64) * len(votes.sources) + columns[1], kind="stable")
-        for part in np.array_split(order, 1 + len(order) // 20_000):  # in pieces that fit the processor's cache
-            digest.update(np.column_stack([column[part] for column in columns]).astype("<f8").data)
+    for criterion in criteria:
+        for model, votes in [("", criterion.votes), *criterion.models.items()]:
+            scores = votes.scores.sort_values(["submission", "source"])[DIGESTED]
+            for numbers in (scores, votes.phrases[PHRASE_COLUMNS], votes.people):
+                digest.update(np.asarray(numbers, "<f8").tobytes())
+            texts = [model, votes.wording["text"].tolist(), votes.submissions["indispensable"].tolist()]
+            digest.update(json.dumps(texts).encode())
     return digest.hexdigest()
 
 
@@ -69,5 +73,5 @@ def signature(subject: Subject) -> str:
     people = len(np.unique(subject.votes.people))
     parts["people"] = str(people) if people < len(subject.votes.judges) else ""
     parts |= {"gold": subject.gold, "match": subject.match, "submissions": str(len(subject.votes))}
-    flags = {**parts, "cleansed": bool(setup.excluded), "votes": votes_digest(each.votes for each in subject.criteria)}
+    flags = {**parts, "cleansed": bool(setup.excluded), "votes": votes_digest(subject.criteria)}
     return "|".join(name if value is True else f"{name}:{value}" for name, value in flags.items() if value)

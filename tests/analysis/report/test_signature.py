@@ -51,3 +51,12 @@ def test_the_signature_of_scores_follows_the_gold_source_and_the_baseline():
         corpus.runs.filter(name=name).update(signature="other")
         found.add(evaluate([(corpus, None)], settings).signature)
     assert len(found) == 3
+
+
+@pytest.mark.parametrize("model", [0, 1])
+def test_a_tick_that_moves_within_a_source_changes_the_signature(model, votes_file):
+    def signed(x, y):
+        rows = ["1,j,d,a,x,1,0", "1,j,d,a,y,0,0", f"2,k,d,a,x,{x},{model}", f"2,k,d,a,y,{y},{model}"]
+        return signature(of_file(votes_file(*rows, header="submission,judge,document,source,phrase,value,model")))
+
+    assert signed(1, 0) == signed(1, 0) != signed(0, 1)
