@@ -1,5 +1,6 @@
 """Sources made from a study's votes. One takes the place of no source but its own earlier version."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -29,7 +30,20 @@ def free_name(study: Study, kind: str) -> str:
 
 
 def signature(study: Study, kind: str, made: Derived) -> str:
-    return origin(study, kind) + made.details + "|simulated" * study.simulated
+    """It names the versions that were shown, which must still be known when the study has been deleted."""
+    shown = ",".join(run.version_key for run in study.runs())
+    return f"{origin(study, kind)}shown:{shown}|{made.details}{'|simulated' if study.simulated else ''}"
+
+
+def shown_versions(run: Run) -> set[str] | None:
+    """For a source made from votes, the version keys of the sources that its judges saw. For any other, None."""
+    made = re.match(r"(?:consensus|best-individual)\|study:([^|]+)\|(?:shown:([^|]+))?", run.signature)
+    if not made:
+        return None
+    if made[2]:
+        return set(made[2].split(","))
+    shown = Source.objects.filter(study__slug=made[1], study__corpus=run.corpus_id)
+    return set(shown.values_list("run__version_key", flat=True))
 
 
 def withdrawals(study: Study) -> int:
@@ -42,7 +56,7 @@ def store_derived(study: Study, name: str, kind: str, make: Callable[[], Derived
             f"{study.corpus} has another source named {name!r}. Choose a new name.", command="Use --source."
         )
     before, made = withdrawals(study), make()
-    label = (name + " (simulated)" * study.simulated)[:60]
+    label = (f"{name} (simulated)" if study.simulated else name)[:60]
     run = store_run(study.corpus, name, signature(study, kind, made), made.lists, label=label)
     if withdrawals(study) != before:  # a judge withdrew after the votes were read
         remake(study, run, kind, make)
@@ -70,3 +84,9 @@ def remake(study: Study, run: Run, kind: str, make: Callable[[], Derived]) -> No
                 rows = ((run.pk, document, as_json(phrases)) for document, phrases in made.lists)
                 insert(PhraseList, ["run_id", "document_id", "phrases"], rows)
             return
+
+
+def is_comparable(run: Run, gold: Run) -> bool:
+    """A gold source that is made from votes holds only phrases that were shown, so it would punish other sources."""
+    shown = shown_versions(gold)
+    return shown is None or run.version_key in shown

@@ -14,6 +14,7 @@ from extraction.errors import Note, UserError
 from extraction.models import Corpus, Document, Run, told_apart
 from extraction.text.fingerprint import fingerprint
 from extraction.text.languages.codes import no_stemmer
+from judging.derived import is_comparable, shown_versions
 from judging.exclusions import counted
 from judging.models import Study
 
@@ -62,6 +63,10 @@ def select(corpus: Corpus, study: Study | None, settings: Settings) -> Selection
             f"The corpus {corpus.name!r} has no source to score against {gold.name!r}.",
             command="Add one with `keyjury extract` or `keyjury import_keyphrases`.",
         )
+    sources, notes = shown_to_judges(gold, sources)
+    baseline = available.get(BASELINE)
+    if baseline and not is_comparable(baseline, gold):
+        baseline = None
     scope = set(in_scope(corpus, study, settings.split).values_list("id", flat=True))
     listed = {run.name: set(run.lists.values_list("document", flat=True)) for run in sources}
     if settings.covered and not (scope := scope.intersection(*listed.values())):
@@ -72,7 +77,7 @@ def select(corpus: Corpus, study: Study | None, settings: Settings) -> Selection
     if not chosen:
         raise UserError(f"None of these documents of {corpus.name!r} has phrases from the gold source {gold.name!r}.")
 
-    notes = [Note(text)] if "stem" in settings.matches and (text := no_stemmer(corpus.language)) else []
+    notes += [Note(text)] if "stem" in settings.matches and (text := no_stemmer(corpus.language)) else []
     seen = seen_in_training(sources, chosen)
     overlap = set().union(*seen.values())
     if settings.allow_trained:
@@ -102,7 +107,27 @@ def select(corpus: Corpus, study: Study | None, settings: Settings) -> Selection
         )
         notes.append(Note(text, command="--convention keyjury finds phrases in ordinary text."))
     name = f"{corpus.name}:{study.slug}" if study else corpus.name
-    return Selection(name, corpus, gold, sources, available.get(BASELINE), sorted(chosen), len(scope), notes)
+    return Selection(name, corpus, gold, sources, baseline, sorted(chosen), len(scope), notes)
+
+
+def shown_to_judges(gold: Run, sources: list[Run]) -> tuple[list[Run], list[Note]]:
+    """A gold source that is made from votes can score only the sources that its judges saw."""
+    shown = [run for run in sources if is_comparable(run, gold)]
+    if shown == sources:
+        return sources, []
+    if not shown_versions(gold):
+        raise UserError(
+            f"{gold.name} is made from the votes of a study that has been deleted, so it is not known which sources "
+            "its judges saw. To score against it anyway, download its keyphrases and import them as a new source."
+        )
+    unseen = listing(run.with_version().name if run.version > 1 else run.name for run in sources if run not in shown)
+    why = (
+        f"{gold.name} is made from the votes of a study that did not show {unseen}. "
+        "A phrase that no judge saw would count as wrong, however good it is."
+    )
+    if not shown:
+        raise UserError(f"There is no source to score: {why} Choose another gold source, or have these judged.")
+    return shown, [Note(f"Left out: {unseen}. The gold source {why}")]
 
 
 def is_tokenised(corpus: Corpus, documents: list[int]) -> bool:

@@ -1,15 +1,20 @@
 import io
 import json
+import re
 
 import pytest
 from django.core.management import call_command
 
 from analysis.consensus_source import save_consensus
+from analysis.evaluation.scoring import evaluate
+from analysis.evaluation.settings import Settings
 from extraction.errors import UserError
 from extraction.models import PhraseList
+from extraction.storing import store_run
+from judging.best_individual import best_individual
 from judging.exclusions import exclude
 from judging.simulation import simulate
-from tests.support.factories import make_study
+from tests.support.factories import make_corpus, make_study
 
 pytestmark = pytest.mark.django_db
 
@@ -49,3 +54,36 @@ def test_without_a_consensus_nothing_is_stored(design, submissions, threshold, w
     with pytest.raises(UserError, match=words):
         save_consensus(study, threshold=threshold)
     assert not study.corpus.runs.filter(name="consensus").exists()
+
+
+@pytest.mark.parametrize("save", [save_consensus, best_individual])
+@pytest.mark.parametrize("state", ["as saved", "study deleted", "saved by an earlier release"])
+def test_sources_that_the_judges_never_saw_are_left_out_with_the_reason(save, state):
+    corpus = make_corpus(sources=["author", "synonym", "random", "tf"])
+    study = make_study(corpus=corpus, sources=["author", "synonym", "tf"])
+    simulate(study, 12, 3)
+    gold = save(study)
+    store_run(corpus, "tf", "again", [(each.pk, ["new"]) for each in corpus.documents.all()])
+    if state == "study deleted":
+        study.answers.all().delete()
+        study.delete()
+    elif state == "saved by an earlier release":
+        corpus.runs.filter(pk=gold.pk).update(signature=re.sub(r"shown:[^|]*\|", "", gold.signature))
+    report = evaluate([(corpus, None)], Settings(gold=gold.name))
+    scores = report.only("scores").tables[0].frame
+    assert sorted(scores["source"]) == ["author", "synonym"] and scores["increase"].isna().all()
+    assert "did not show random and tf@v2" in report.notes[0]
+    assert len(evaluate([(corpus, None)], Settings(["tf@v1"], gold.name)).only("scores").tables[0].frame) == 1
+    with pytest.raises(UserError, match="did not show random"):
+        evaluate([(corpus, None)], Settings(["random"], gold.name))
+
+
+def test_a_later_study_does_not_score_its_new_source_against_the_consensus():
+    corpus = make_corpus()
+    first = make_study("first", corpus, sources=["author", "synonym"])
+    simulate(first, 12, 3)
+    save_consensus(first)
+    simulate(make_study("second", corpus), 12, 3)
+    out = io.StringIO()
+    call_command("report", "second", "--gold", "consensus", "--table", "automatic", "--format", "json", stdout=out)
+    assert {row["source"] for row in json.loads(out.getvalue())["tables"]["automatic"]} == {"author", "synonym", None}

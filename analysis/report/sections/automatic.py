@@ -12,10 +12,11 @@ from analysis.report.subject import Subject
 from analysis.stats.automatic import Correlations, correlations
 from analysis.stats.votes import Votes
 from analysis.stored_votes import any_of
-from extraction.common.wording import count
+from extraction.common.wording import count, listing
 from extraction.models import PhraseList
 from extraction.text.match import Rule
 from extraction.text.scores import score_keys
+from judging.derived import is_comparable
 from judging.models import Study
 
 MOST_DOCUMENTS = 1000  # keeps a live report quick; documents are served in random order, so the first are a fair sample
@@ -64,7 +65,8 @@ def tables(subject: Subject) -> list[Table]:
     first = pd.unique(votes.submissions["document"].to_numpy())[:MOST_DOCUMENTS]
     lists = stored_lists(subject.study, subject, first) if subject.study else shown_lists(subject, first)
     documents = np.array(sorted(lists.gold), int)
-    sources = [code for code, source in enumerate(votes.sources) if source != subject.gold]
+    unseen_by_gold = not_comparable(subject)
+    sources = [code for code, name in enumerate(votes.sources) if name not in (subject.gold, *unseen_by_gold)]
     judged = judged_scores(votes)[documents][:, sources]
     if np.isnan(judged).all():
         missing = f"This needs votes on documents that have phrases from the gold source, {subject.gold}."
@@ -74,6 +76,8 @@ def tables(subject: Subject) -> list[Table]:
             missing = "This needs the sets' phrases, which a votes file does not hold."
         if subject.study and not subject.sees_corpus and subject.gold not in votes.sources:
             missing = f"This needs the gold source {subject.gold}, which is not one of the study's sources."
+        if unseen_by_gold and not sources:
+            missing = f"The gold source {subject.gold} is made from the votes of a study that showed none of these."
         return [Table(name, TITLE, MEANING, pd.DataFrame(columns=COLUMNS), missing, matched=True)]
 
     ticks, rows = approved_phrases(votes, documents), []
@@ -91,9 +95,19 @@ def tables(subject: Subject) -> list[Table]:
     note += f", among the first {MOST_DOCUMENTS:,} judged. " if len(votes.documents) > MOST_DOCUMENTS else ". "
     note += "The 95% intervals allow for variation between documents, but not between judges."
     note += "" if subject.study else " Only the gold phrases that were shown count."
+    if unseen_by_gold:
+        note += f" Left out: {listing(unseen_by_gold)}, which the judges who made the gold source did not see."
     return [
         Table(name, TITLE, MEANING, frame, note=note, view=view(frame, votes), headings=headings(votes), matched=True)
     ]
+
+
+def not_comparable(subject: Subject) -> list[str]:
+    study = subject.study
+    gold = study.reachable_sources(subject.sees_corpus).get(subject.gold) if study else None
+    if not (study and gold):
+        return []
+    return [run.name for run in study.runs() if run.name != subject.gold and not is_comparable(run, gold)]
 
 
 def stored_lists(study: Study, subject: Subject, documents: np.ndarray) -> Lists:
