@@ -3,6 +3,7 @@
 import io
 import json
 
+import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
 
@@ -110,7 +111,8 @@ def windows(ada, monkeypatch):
 def test_judges_at_one_address_are_one_person_until_one_click(ada, windows, tmp_path):
     row, said = verdict("trial")
     assert (row["winner"], row["given_winner"]) == (None, "author")
-    assert "These 12 judges prefer author" in said and "12 judges came from one address, and count as one" in said
+    assert "These 12 judges prefer author" in said and "12 judges came from one address" in said
+    assert "that claim is withheld for 1 pair" in said
     assert verdict(*exported(windows, tmp_path))[0] == row
     steer(windows)
     assert windows.state == "open"
@@ -144,3 +146,23 @@ def test_two_real_windows_at_one_address_count_as_one_and_a_third_elsewhere_does
         visitor = Visitor(study, REMOTE_ADDR=address)
         visitor.answer(visitor.open())
     assert "2 judges came from one address" in verdict("trial")[1]
+
+
+@pytest.mark.parametrize("elsewhere", [(0.2, 0.8), (0.7, 0.3)])
+def test_a_shared_address_changes_no_figure_about_these_judges_and_can_only_withhold(elsewhere, tmp_path):
+    def row(address):
+        rng, lines = np.random.default_rng(0), ["submission,judge,document,source,phrase,value,same_address_as"]
+        for page in range(120 * 8):
+            judge = page // 8
+            for source, rate in zip(("good", "bad"), (0.7, 0.3) if judge < 90 else elsewhere, strict=True):
+                start, first = f"{page},j{judge},d{page % 200},{source}", address if 0 < judge < 90 else ""
+                lines += [f"{start},{source} {rank},{int(rng.random() < rate)},{first}" for rank in range(5)]
+        (tmp_path / "votes.csv").write_text("\n".join(lines))
+        return verdict("--votes", tmp_path / "votes.csv", "--final")
+
+    (apart, _), (shared, said) = row(""), row("j0")
+    assert "These 120 judges prefer bad" not in said and shared["given_winner"] == apart["winner"] == "good"
+    same = [name for name in apart if name.startswith("given") or name in ("source", "difference", "n")]
+    assert [shared[name] for name in same] == [apart[name] for name in same]
+    assert shared["low"] <= apart["low"] and shared["high"] >= apart["high"] and shared["p"] >= apart["p"]
+    assert (shared["winner"], "withheld" in said) == ((None, True) if elsewhere[0] < 0.5 else ("good", False))

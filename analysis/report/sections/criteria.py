@@ -44,7 +44,7 @@ def summary(parts: Sequence[Subject], summaries: Sequence[Table]) -> Table:
         name = part.criterion if one_scale or not scale else f"{part.criterion} ({scale})"
         columns[Heading(name)] = [view["mean"].get(source) for source in order]
     marks = {cell.mark for view in views for cell in view["mean"]}
-    scopes = {Wording(part.verdict, part.votes.setup, len(part.votes.judges)).scope for part in parts}
+    scopes = {Wording(part.verdict, part.votes.setup).scope for part in parts}
     scope = scopes.pop() if len(scopes) == 1 else "for the judges or documents that its verdict names"
     alphas = [
         f"{frame['criterion'].iloc[0]} {alpha:z.2f}" for frame in frames if pd.notna(alpha := frame["alpha"].iloc[0])

@@ -27,7 +27,7 @@ def tables(subject: Subject) -> list[Table]:
     frame = frame.assign(source=[votes.sources[row.source] for row in rows], alpha=alpha)
     frame.insert(0, "criterion", None)
 
-    scope = Wording(verdict, setup, len(votes.judges)).scope
+    scope = Wording(verdict, setup).scope
     best = best_of(rows, verdict.given)
     marks = {row.source: mark(verdict, best, row.source) for row in rows}
     breaks = clusters([row.source for row in rows], verdict.given)

@@ -15,6 +15,7 @@ from analysis.stats.verdict.interval import Interval
 from analysis.stats.verdict.sentence import Wording
 from analysis.stats.votes import Setup
 from analysis.verdict_rules import why_not_final
+from extraction.common.wording import count
 from judging.designs.catalogue import DESIGNS
 
 if TYPE_CHECKING:
@@ -61,20 +62,26 @@ def headline(subject: Subject) -> str:
 
 
 def wording_of(subject: Subject) -> Wording:
-    return Wording(subject.verdict, subject.votes.setup, len(subject.votes.judges))
+    return Wording(subject.verdict, subject.votes.setup)
 
 
 def one_address(subject: Subject) -> Iterator[str]:
-    votes = subject.votes
+    """The first sentence states the rule, and the others what it does here."""
+    votes, verdict = subject.votes, subject.verdict
+    if not verdict.by_address:
+        return
     firsts = np.unique(votes.submissions["judge"].to_numpy(np.intp), return_index=True)[1]
     sizes = np.bincount(votes.people[firsts])
-    if len(shared := sizes[sizes > 1]):
-        where = "one address, and count as one person"
-        if len(shared) > 1:
-            where = f"{len(shared):,} shared addresses, and count as one person for each address"
-        yield f"{shared.sum():,} judges came from {where} in the general claim."
-        if subject.study:
-            yield "If they are different people, the study's owner can say so."
+    shared = sizes[sizes > 1]
+    where = "one address" if len(shared) == 1 else f"{len(shared):,} shared addresses"
+    yield (
+        f"{shared.sum():,} judges came from {where}, so a claim about people in general must also hold when "
+        "the judges at one address count as one person."
+    )
+    if verdict.withheld:
+        yield f"For this reason, that claim is withheld for {count(verdict.withheld, 'pair')}."
+    if subject.study:
+        yield "If they are different people, the study's owner can say so."
 
 
 def final_on_request(subject: Subject, verdict: Verdict) -> Iterator[str]:

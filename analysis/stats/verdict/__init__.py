@@ -25,6 +25,7 @@ class Verdict:
     """Two claims: `general` treats judges and documents as samples, and `given` takes one `side` as it is.
 
     Every general winner is a given winner too. A panel is all the judges there are, so its two claims are the same.
+    Judges at one address may be one person, which can withhold a general winner and changes nothing else.
     Sources are indexes into `names`.
     """
 
@@ -34,6 +35,7 @@ class Verdict:
     submitted: Pages  # the submissions that count
     pairs: Pairs  # of those, or for a panel of the documents that all its members judged
     rows: np.ndarray  # for each page of `pairs`, the submission that completed it
+    by_address: "Verdict | None" = None  # with the judges at one address as one judge, if there are such
 
     @property
     def final(self) -> bool:
@@ -49,7 +51,12 @@ class Verdict:
 
     @cached_property
     def general(self) -> Claim:
-        return self._claim(general=True, levels=self._general_levels)
+        return self._by_judge.covering(self.by_address.general) if self.by_address else self._by_judge
+
+    @property
+    def withheld(self) -> int:
+        """How many more pairs would have a general winner if the judges at one address were different people."""
+        return len(self._by_judge.wins) - len(self.general.wins)
 
     @cached_property
     def given(self) -> Claim:
@@ -79,6 +86,8 @@ class Verdict:
         """The side of which more would narrow most of these pairs' general intervals best."""
         if self.rules.panel:
             return "documents"
+        if self.by_address:
+            return self.by_address.lacking(pairs)
         alpha = self.alpha / len(self._measures)
         first = [self._measures[min(c.source, c.other), max(c.source, c.other)][0] for c in pairs]
         by_given = sum(measure is None or measure.limited_by_given(alpha, self.final) for measure in first)
@@ -97,7 +106,12 @@ class Verdict:
 
         sizes = np.unique(np.ceil(SEARCH_STEP ** np.arange(np.log(pages) / np.log(SEARCH_STEP)))).astype(int)
         at = bisect_left(sizes, True, key=won)
-        return int(self.rows[sizes[at] - 1]) + 1 if at < len(sizes) else len(self.submitted)
+        enough = int(self.rows[sizes[at] - 1]) + 1 if at < len(sizes) else len(self.submitted)
+        return max(enough, self.by_address.decided_at(pair) or 0) if self.by_address else enough
+
+    @cached_property
+    def _by_judge(self) -> Claim:
+        return self._claim(general=True, levels=self._general_levels)
 
     @cached_property
     def _measures(self) -> dict[tuple[int, int], Measures]:
@@ -132,9 +146,11 @@ def decide(submitted: Pages, names: Sequence[str], rules: Rules) -> Verdict:
     analysis = rules.analysis_of(len(submitted))
     if analysis == "final" and rules.fixed_size:
         submitted = submitted.first(rules.fixed_size)
-    pages, rows = submitted, np.arange(len(submitted))
+    pages, rows, by_address = submitted, np.arange(len(submitted)), None
     if rules.panel:
         # A votes file can hold more judges than its panel was said to have, and the verdict speaks for them all.
         rules = replace(rules, panel=max(rules.panel, submitted.judges))
         pages, rows = submitted.of_panel(rules.panel)
-    return Verdict(names, rules, analysis, submitted, Pairs(pages, rules.low, rules.high), rows)
+    elif (people := submitted.by_address()) is not None:
+        by_address = decide(people, names, rules)
+    return Verdict(names, rules, analysis, submitted, Pairs(pages, rules.low, rules.high), rows, by_address)

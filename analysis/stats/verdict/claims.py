@@ -78,6 +78,15 @@ class Claim:
         """The beaten sources, except for what a page needs to compare. Wins that form a circle retire none."""
         return sorted(self.beaten[: len(self.ranking) - 2]) if self.unbeaten else []
 
+    def covering(self, other: "Claim") -> "Claim":
+        """With intervals that also hold those of the other claim, so a winner must win in both."""
+        theirs = {(c.source, c.other): c.intervals for pair in other.comparisons for c in (pair, pair.reversed())}
+        comparisons = [
+            replace(c, intervals=tuple(map(Interval.covering, c.intervals, theirs[c.source, c.other])))
+            for c in self.comparisons
+        ]
+        return Claim(self.ranking, comparisons)
+
     def unsettled(self, margin: float, among: Sequence[int] | None = None) -> list[Comparison]:
         among = self.ranking if among is None else among
         return [c for c in self.comparisons if c.source in among and c.other in among and not c.settled(margin)]

@@ -32,6 +32,15 @@ class Interval:
         more = share * max(self.difference - self.low, self.high - self.difference)
         return Interval(self.difference, self.low - more, self.high + more)
 
+    def covering(self, other: "Interval") -> "Interval":
+        """The same difference, with an interval that holds both."""
+        if self.low is None or self.high is None or other.low is None or other.high is None:
+            return Interval(self.difference)
+        p = None
+        if self.p is not None and other.p is not None:
+            p = max(self.p, other.p) if (self.difference or 0) * (other.difference or 0) > 0 else 1.0
+        return Interval(self.difference, min(self.low, other.low), max(self.high, other.high), p)
+
     @property
     def largest(self) -> float:
         """The largest gap, in either direction, that is still plausible."""

@@ -20,15 +20,16 @@ class Pages:
     document: np.ndarray
     shown: np.ndarray
     total: np.ndarray
+    person: np.ndarray | None = None  # like `judge`, but the judges at one address have one code
 
     @classmethod
     def of(cls, votes: Votes) -> "Pages":
-        judge, document = votes.people, votes.submissions["document"].to_numpy(np.intp)
+        judge, document = (votes.submissions[name].to_numpy(np.intp) for name in ("judge", "document"))
         shown, total = (np.ascontiguousarray(votes.matrix(votes.scores[name]).T) for name in ("shown", "total"))
         if votes.setup.unit == "set":
             # A set without a vote was not asked about; it is no shorter list.
             shown[shown == 0] = np.nan
-        return cls(judge, document, shown, total)
+        return cls(judge, document, shown, total, votes.people)
 
     def __len__(self) -> int:
         return len(self.judge)
@@ -47,7 +48,14 @@ class Pages:
         return "judges" if self.judges <= self.documents else "documents"
 
     def first(self, n: int) -> "Pages":
-        return Pages(self.judge[:n], self.document[:n], self.shown[..., :n], self.total[..., :n])
+        person = None if self.person is None else self.person[:n]
+        return Pages(self.judge[:n], self.document[:n], self.shown[..., :n], self.total[..., :n], person)
+
+    def by_address(self) -> "Pages | None":
+        """With the judges at one address as one judge. None if no two judges share an address."""
+        if self.person is None or len(np.unique(self.person)) == self.judges:
+            return None
+        return Pages(self.person, self.document, self.shown, self.total)
 
     def of_panel(self, size: int) -> tuple["Pages", np.ndarray]:
         """A page, by a judge of its own, for each document that `size` members judged; and the row that ended it."""

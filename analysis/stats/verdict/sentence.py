@@ -24,7 +24,10 @@ def these(number: int, noun: str) -> str:
 class Wording:
     verdict: Verdict
     setup: Setup
-    judges: int  # unlike the verdict, this counts each judge at one address
+
+    @property
+    def judges(self) -> int:
+        return self.verdict.submitted.judges
 
     @property
     def design(self) -> Description:
