@@ -70,7 +70,7 @@ def question(assignment: Assignment, judge: Judge, ticket: Ticket | None = None,
         found = occurrences.find(phrases, [document.title, *(block.text for block in blocks)])
     signed = write_ticket(study, ticket or Ticket.of(assignment, judge))
     defaults: dict[str, Any] = {"form": BLANK, "ticket": signed, "address": ""}
-    defaults |= dict.fromkeys(["repeated", "returned", "passed", "stopping"], False)
+    defaults |= dict.fromkeys(["returned", "passed", "stopping"], False)
     response = render(
         design.template,
         study=study,

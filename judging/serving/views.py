@@ -10,12 +10,11 @@ from judging.designs.questionnaire import Questionnaire
 from judging.dispatch import admission, payments, recruiting, rounds
 from judging.dispatch.next_document import assignment_at, next_position
 from judging.models import Interruption, Judge, Study
-from judging.serving import addresses, onboarding, other_rounds, pages, rate_limit, tickets
+from judging.serving import addresses, onboarding, other_rounds, pages, rate_limit, tickets, unsaved
 from judging.serving.guard import judging_view, log_fault
 from judging.serving.submission import submit
 from judging.serving.tickets import Ticket
 
-REPEATED = "repeated"  # a cookie that carries one notice to the next page
 SKIPPED = "skipped"  # a cookie with the judge's code and the positions of the documents that they skipped last
 MAX_SKIPPED = 100
 
@@ -31,18 +30,15 @@ def judge_page(request: HttpRequest, study: Study, known: Judge | None) -> HttpR
         judge = recruiting.judge_named(study, recruit)
     elif study.options.recruiter and (recruiting.names_someone(request, study) or not (judge.pk or judge.recruiter_id)):
         return pages.notice("uninvited", study, Judge(), status=403)
-    repeated = bool(request.COOKIES.get(REPEATED))
-    response = next_page(request, study, judge, repeated)
+    response = next_page(request, study, judge)
     if judge.withdrawn and not study.options.recruiter:  # the next person at this computer starts afresh
         response.delete_cookie(tickets.COOKIE, path=study.judges_path)
     elif judge is not known:
         tickets.write_cookie(response, study, judge.code, judge.recruiter_id)
-    if repeated and not isinstance(response, HttpResponseRedirect):
-        response.delete_cookie(REPEATED, path=study.judges_path)
     return response
 
 
-def next_page(request: HttpRequest, study: Study, judge: Judge, repeated: bool) -> HttpResponse:
+def next_page(request: HttpRequest, study: Study, judge: Judge) -> HttpResponse:
     if judge.withdrawn:
         return pages.notice("withdrawn", study, judge)
     if passed := addresses.passed_page(request, study, judge):
@@ -67,7 +63,7 @@ def next_page(request: HttpRequest, study: Study, judge: Judge, repeated: bool) 
     if addresses.needs_redirect(request, address):
         return HttpResponseRedirect(address)
     returned = str(position) in skipped_positions(request, judge)
-    return pages.question(assignment, judge, ticket, address=address, repeated=repeated, returned=returned)
+    return pages.question(assignment, judge, ticket, address=address, returned=returned)
 
 
 def skipped_positions(request: HttpRequest, judge: Judge) -> list[str]:
@@ -108,23 +104,25 @@ def withdraw(study: Study, judge: Judge) -> HttpResponse:
         for record in records:
             record.recruiter_id = record.recruiter_id or judge.recruiter_id
             payments.note_withdrawal(record.study, record)
+        for record in records:  # only now, because a share in one round depends on the answers in the others
             exclusions.withdraw(record.study, record)
     if judge.pk or not records:
         return HttpResponseRedirect(study.judges_path)
-    return pages.notice("withdrawn", study, Judge(withdrawn=True))  # they had not started this round
+    return pages.notice("withdrawn", study, Judge(code=judge.code, withdrawn=True))  # not started in this round
 
 
 def warn_of_unsaved(request: HttpRequest, study: Study, judge: Judge, ticket: Ticket) -> HttpResponse | None:
     """Stop stores nothing, so a judge who has begun an answer gets the page back once, and is told so."""
     form, position = request.POST, ticket.position
-    if position is None or position < 0 or "warned" in form:
-        return None
-    if not any(form[name].strip() for name in form.keys() - {"ticket", "language", "action"}):
+    if position is None or position < 0 or "warned" in form or not unsaved.is_begun(form):
         return None
     assignment = assignment_at(study, ticket.judge, ticket.step, position, ticket.retired_sources())
-    if judge.pk and judge.answers.filter(item=assignment.item).exists():
+    if not unsaved.is_answered(assignment, judge):
+        message = gettext("This answer is not saved yet. Press Submit to save it, or Stop again to leave without it.")
+    elif unsaved.changes_answer(assignment, judge, form):
+        message = gettext("You had already answered that document, so your first answer was kept.")
+    else:
         return None
-    message = gettext("This answer is not saved yet. Press Submit to save it, or Stop again to leave without it.")
     return pages.question(assignment, judge, ticket, form=form, error=message, stopping=True)
 
 
@@ -155,11 +153,9 @@ def answer(request: HttpRequest, study: Study, judge: Judge, ticket: Ticket, pos
         log_fault(study.slug, fault)
         message = gettext("Your answer could not be saved just now. It is still here: please send it again.")
         return pages.question(assignment, judge, ticket, form=request.POST, error=message, status=503)
+    if not stored and unsaved.changes_answer(assignment, judge, form):
+        return pages.render("unchanged.jinja", study=study, judge=judge)
     response = HttpResponseRedirect(study.judges_path)
-    if record and not stored:
-        earlier = judge.answers.filter(item=assignment.item)
-        if earlier.exclude(values=record["values"], comment=record["comment"]).exists():
-            tickets.set_cookie(response, study, REPEATED, "1", 60)
     if not record:
         skipped = [*skipped_positions(request, judge), str(position)][-MAX_SKIPPED:]
         tickets.set_cookie(response, study, SKIPPED, ".".join([judge.code, *skipped]), 30 * 24 * tickets.HOUR)
@@ -168,7 +164,9 @@ def answer(request: HttpRequest, study: Study, judge: Judge, ticket: Ticket, pos
 
 @judging_view
 def stop_page(request: HttpRequest, study: Study, judge: Judge | None) -> HttpResponse:
-    return pages.notice("stopped", study, judge or Judge())
+    if judge is None or judge.withdrawn:
+        return HttpResponseRedirect(study.judges_path)
+    return pages.notice("stopped", study, judge)
 
 
 @judging_view

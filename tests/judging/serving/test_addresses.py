@@ -4,7 +4,7 @@ import pytest
 
 from judging.models import Answer
 from tests.support.factories import make_study
-from tests.support.judges import Page, Visitor
+from tests.support.judges import Visitor
 
 pytestmark = pytest.mark.django_db
 
@@ -54,9 +54,14 @@ def test_a_recruited_judge_can_use_their_addresses():
     assert judge.open(address(page)).document == page.document
 
 
-def test_the_notice_of_a_repeated_answer_survives_the_redirect():
-    judge = Visitor(make_study())
+@pytest.mark.parametrize("action", ["", "skip", "stop"])
+@pytest.mark.parametrize("size", [1, 2], ids=["last document", "earlier document"])
+def test_every_change_to_a_stored_answer_is_reported_and_a_repeat_is_not(action, size):
+    judge = Visitor(make_study(size=size, indispensable=True))
     page = judge.open()
     judge.answer(page)
-    response = judge.client.post(page.url, page.form(none="1"), headers=BROWSER, follow=True)
-    assert "first answer was kept" in Page(response, page.url).text
+    stored, same = list(Answer.objects.values()), page.anything()
+    for changed in (page.form(none="1"), same | {"indispensable": same["phrase"]}, same | {"missing": "frost"}):
+        assert "first answer was kept" in judge.send(page, changed | {"action": action}).text
+    assert "first answer was kept" not in judge.send(page, same | {"action": action}).text
+    assert list(Answer.objects.values()) == stored
