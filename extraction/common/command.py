@@ -69,7 +69,8 @@ class KeyJuryCommand(BaseCommand):
 
     def say_notes(self, notes: list[Note]) -> None:
         for note in notes:
-            self.say(f"{'Warning: ' * note.warning}{note.text} {note.command}".strip())
+            text = f"{note.text} {note.command}".strip()
+            self.say(f"Warning: {text}" if note.warning else text)
 
     @contextmanager
     def progress(self, description: str) -> Iterator[Progress]:
@@ -86,10 +87,14 @@ def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+def whole_number(text: str, least: int) -> int:
+    if not text.isdecimal() or int(text) < least:
+        raise ArgumentTypeError(f"{text!r} is not a whole number of {least} or more")
     return int(text)
+
+
+def positive(text: str) -> int:
+    return whole_number(text, 1)
 
 
 def refuse_unused(options: dict[str, Any], name: str, used: object, requirement: str) -> None:

@@ -1,11 +1,10 @@
 """A study's options as command-line arguments."""
 
 from argparse import ArgumentParser
-from dataclasses import fields
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin
+from typing import Any
 
-from extraction.common.command import SwitchOnce
+from extraction.common.arguments import add_options, given_values
 from judging.setup.options import Options
 
 FILES = {
@@ -15,27 +14,14 @@ FILES = {
 
 
 def add_option_arguments(parser: ArgumentParser) -> None:
-    groups = {name: parser.add_argument_group(name) for name in {f.metadata["group"]: 0 for f in fields(Options)}}
-    for field in fields(Options):
-        text = field.metadata["help"]
-        kind: dict[str, Any] = {"type": field.type, "metavar": "TEXT" if field.type is str else "N"}
-        if field.name in FILES:
-            kind, text = {"type": Path, "metavar": "FILE"}, FILES[field.name]
-        elif field.type is bool:
-            kind = {"action": SwitchOnce}
-        elif get_origin(field.type) is Literal:
-            kind = {"choices": [choice for choice in get_args(field.type) if choice]}
-        elif get_origin(field.type) is list:
-            kind, text = {"action": "append", "metavar": "TEXT"}, f"{text} Can be repeated."
-        elif field.default:
-            text += f" Default: {field.default}."
-        groups[field.metadata["group"]].add_argument(f"--{field.name.replace('_', '-')}", help=text, **kind)
+    files = {name: {"type": Path, "metavar": "FILE", "help": text} for name, text in FILES.items()}
+    add_options(parser, Options, **files)
 
 
 def given_options(arguments: dict[str, Any]) -> dict[str, Any]:
     from judging.setup import option_files
 
-    given = {field.name: arguments[field.name] for field in fields(Options) if arguments[field.name] is not None}
+    given = given_values(Options, arguments)
     if "documents" in given:
         given["documents"] = option_files.read_ids(given["documents"])
     for name in given.keys() & {"consent", "instructions"}:

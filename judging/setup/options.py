@@ -1,21 +1,14 @@
 """Everything that a researcher decides about a study. The command, the form and the API are built from these fields."""
 
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Literal
 
+from extraction.common.options import option
 from judging.designs.catalogue import DESIGNS, Description
 from judging.setup.criteria import Criterion
 
 PAGE_LANGUAGES = ("en", "de", "es", "fi", "fr", "pt")
-
-
-def option(default: Any, group: str, label: str, help: str, secret: bool = False) -> Any:
-    """Only the study's owner sees a secret option: it stays out of reports and archives."""
-    metadata = {"group": group, "label": label, "help": help, "secret": secret}
-    if isinstance(default, list):
-        return field(default_factory=list, metadata=metadata)
-    return field(default=default, metadata=metadata)
 
 
 @dataclass(frozen=True)
