@@ -13,8 +13,10 @@ import django
 from results import command, extracted, rows, studies, tables
 
 from tests.support.http_judges import answer_to, document_of
+from tests.support.model_server import reply_to
 
-MODELS = {"old-kea": "kea", "old-kea-kf": "kea-kf", "old-extractor": "extractor", "old-ranker": "ranker"}
+MODELS = {f"old-{method}": method for method in ("kea", "kea-kf", "extractor", "ranker", "tagassist")}
+CRITERIA = ["--criterion", "Topic: Is it a main topic?", "--criterion", "Form: Is it well formed?"]
 STUDIES = {
     "checklist": ["--indispensable", "--attention-checks", "--title", "Größe, 大小 & size"],
     "phrases": ["--design", "phrase-rating"],
@@ -23,6 +25,8 @@ STUDIES = {
     "preference": ["--design", "set-preference"],
     "quota": ["--per-document", 3, "--per-judge", 4, "--recruiter", "prolific", "--completion-code", "DONE42"],
     "panel": ["--design", "set-rating", "--panel", 4, "--recruiter", "invitation", "--consent", "I agree."],
+    "criteria": ["--design", "phrase-rating", "--scale", "Good,So-so,Bad", "--scale-order", "best-first", *CRITERIA],
+    "subjects": ["--corpus", "subjects", "--language", "de"],
 }
 rng = random.Random(0)
 
@@ -36,7 +40,8 @@ class Visitor:
 
     def open(self, link):
         self.link, self.page = link, self.client.get(link).text
-        self.form = answer_to(self.page, rng) + [("consent", "1")] * ('name="consent"' in self.page)
+        self.form = answer_to(self.page, rng)
+        self.form += [(name, "1") for name in ("consent", "comment") if f'name="{name}"' in self.page]
 
     def send(self):
         response = self.client.post(self.link, urlencode(self.form), "application/x-www-form-urlencoded")
@@ -54,28 +59,53 @@ def add_jobs():
     from django.contrib.auth.models import User
     from django.test import Client
 
-    from workspace import jobs
+    from workspace.jobs import queue
     from workspace.models import Token
 
     token = Token.issue(User.objects.create_superuser("researcher", password="correct-horse-staple"), "scripts")
     client = Client(headers={"host": "localhost", "authorization": f"Bearer {token}"})
     for method in ("tfidf", "cvalue"):
-        jobs.run_next()
+        queue.run_next()
         assert client.post("/api/corpora/news/extract", {"methods": [method]}, "application/json").status_code == 202
     return token
 
 
-def fill():
+def add_subjects(sample, scratch):
+    """The same texts with a vocabulary, and called German, so that another language's stems are stored."""
+    documents = [json.loads(line) for line in sample.read_text().splitlines()]
+    labels = sorted({phrase.lower() for document in documents for phrase in document["keyphrases"]})
+    uris = {label: f"http://example.org/{number}" for number, label in enumerate(labels)}
+    for document in documents:
+        document["subjects"] = [{"uri": uris[phrase.lower()]} for phrase in document.pop("keyphrases")]
+    vocabulary, corpus = scratch / "subjects.tsv", scratch / "documents.jsonl"
+    vocabulary.write_text("".join(f"<{uri}>\t{label}\n" for label, uri in uris.items()))
+    corpus.write_text("\n".join(map(json.dumps, documents)))
+    command("import_corpus", corpus, "--name", "subjects", "--vocabulary", vocabulary, "--language", "de")
+    command("train", "old-german", "--method", "kea-kf", "--corpus", "subjects")
+    command("extract", "subjects", "--methods", "tf,random,old-german", "--top", 5, "--jobs", 1)
+
+
+def add_model_votes(slug, scratch):
+    tasks = map(json.loads, command("export_tasks", slug).splitlines())
+    answers = [{"id": task["id"], "reply": reply_to(task, lambda *_: rng.random() < 0.5)} for task in tasks]
+    (scratch / "answers.json").write_text(json.dumps(answers))
+    command("import_model_votes", slug, scratch / "answers.json", "--model", "coin")
+
+
+def fill(scratch):
     """Gives the links of the invitations, and for each study a judge who has a page open."""
     from django.conf import settings
 
-    command("import_corpus", settings.ASSETS / "fixtures" / "sample.jsonl", "--name", "news")
+    sample = settings.ASSETS / "fixtures" / "sample.jsonl"
+    command("import_corpus", sample, "--name", "news")
+    add_subjects(sample, scratch)
     command("extract", "news", "--methods", "tf,random", "--top", 5, "--jobs", 1)
     for name, method in MODELS.items():
         command("train", name, "--method", method, "--corpus", "news")
-    common = ["--corpus", "news", "--sources", "author,tf,random", "--top", 3, "--sample", 4]
+    common = ["--sources", "author,tf,random", "--top", 3, "--sample", 4]
     for slug, options in STUDIES.items():
-        command("create_study", slug, *common, *options)
+        corpus = [] if "--corpus" in options else ["--corpus", "news"]
+        command("create_study", slug, *corpus, *common, *options)
     invited = [line.partition("/s/") for line in command("invite", "panel", "a", "b", "c", "d").splitlines()]
     links = {
         "panel": [f"/s/{rest}" for _, _, rest in invited],
@@ -85,6 +115,12 @@ def fill():
     for slug in STUDIES:
         for link, documents in zip(links.get(slug, [f"/s/{slug}/"] * 3), (4, 3, 2), strict=False):
             waiting[slug] = Visitor(slug, link).judge(documents)
+    command("extract", "news", "--methods", "tfidf", "--source", "tf", "--top", 5, "--jobs", 1)  # a second version
+    command("create_study", "round-two", "--continues", "criteria", "--comments", *common)
+    returning = waiting["round-two"] = waiting.pop("criteria")
+    returning.path = "/s/round-two/"
+    returning.open(returning.path)
+    returning.judge(1)
     votes = rows("export_votes", "checklist")
     ticked = next(vote for vote in reversed(votes) if vote["value"] == "1")
     command("exclude", "checklist", "--submission", votes[0]["submission"], "--reason", "A test answer")
@@ -92,6 +128,9 @@ def fill():
         "exclude", "checklist", "--phrase", ticked["phrase"], "--source", ticked["source"], "--reason", "A fragment"
     )
     command("exclude", "phrases", "--judge", rows("export_votes", "phrases")[0]["judge"], "--reason", "Careless")
+    command("consensus", "checklist")
+    command("edit_study", "phrases", "--question", "How good is each phrase?")
+    add_model_votes("criteria", scratch)
     return links["panel"], waiting
 
 
@@ -104,15 +143,15 @@ def main(folder, scratch):
         (folder / f"{name}.gz").write_bytes(gzip.compress(contents, mtime=0))
 
     command("migrate")
-    invitations, waiting = fill()
-    expected = {"token": add_jobs(), "invitations": invitations, "studies": studies(STUDIES)}
+    invitations, waiting = fill(scratch)
+    expected = {"token": add_jobs(), "invitations": invitations, "studies": studies([*STUDIES, "round-two"])}
     expected["payments"] = rows("payments", "quota")
     command("backup", scratch / "backup")
     keep(f"{connection.vendor}.backup", (scratch / "backup").read_bytes())
     if connection.vendor == "sqlite":
-        for slug in STUDIES:
+        for slug in expected["studies"]:
             command("export_study", slug, folder / f"{slug}.zip")
-        (folder / "votes.csv").write_text(command("export_votes", "checklist"))
+        (folder / "votes.csv").write_text(command("export_votes", "criteria"))
         expected["votes file"] = tables("--votes", folder / "votes.csv")
 
     # The rest happens after the backup, so today's code can do it again.

@@ -1,4 +1,4 @@
-"""What release 805f39f stored opens, whole, in today's code."""
+"""What each release stored opens, whole, in today's code."""
 
 import json
 import os
@@ -7,7 +7,7 @@ import random
 import pytest
 
 from tests.released import results
-from tests.released.files import FOLDER, backup_of, results_of
+from tests.released.files import HERE, RELEASES, backup_of, results_of
 from tests.support.http_judges import Browser, answer_to, document_of
 from tests.support.installation import Installation, scratch_database, wait_until
 
@@ -25,7 +25,7 @@ def only(columns, rows):
 
 
 def assert_same_tables(found, released):
-    for name in PLAIN & released.keys():
+    for name in filter(released.get, PLAIN):
         rows = released[name]
         assert only(rows[0], found[name]) == [pytest.approx(row) for row in rows], name
 
@@ -42,6 +42,11 @@ def ask(installation, function, *arguments):
     return json.loads(installation.run("shell", "--no-imports", "--command", code).stdout)
 
 
+@pytest.fixture(scope="module", params=RELEASES)
+def release(request):
+    return request.param
+
+
 @pytest.fixture(scope="module", params=["sqlite", "postgresql"] if SERVER else ["sqlite"])
 def origin(request):
     """The database that was backed up. On PostgreSQL, `sqlite` is a move from the embedded database."""
@@ -49,16 +54,16 @@ def origin(request):
 
 
 @pytest.fixture(scope="module")
-def released(origin):
-    return results_of(origin)
+def released(origin, release):
+    return results_of(origin, release)
 
 
 @pytest.fixture(scope="module")
-def restored(origin, tmp_path_factory):
+def restored(origin, release, tmp_path_factory):
     folder = tmp_path_factory.mktemp("released")
     with scratch_database(SERVER) as url:
         installation = Installation(folder / "home", url)
-        installation.run("restore", backup_of(origin, folder))
+        installation.run("restore", backup_of(origin, folder, release))
         yield installation
 
 
@@ -100,7 +105,7 @@ def test_judges_carry_on_from_an_open_page(restored, released, server):
 
     # Not by the submission's number, since PostgreSQL skips one for each attempt that is rolled back.
     page_of, vote_of = ["judge", "document"], [name for name in VOTE if name != "submission"]
-    for slug, study in ask(restored, "studies", list(released["studies"])).items():
+    for slug, study in ask(restored, "studies", list(released["open pages"])).items():
         given = released["open pages"][slug]["votes"]
         stored = [vote for vote in study["votes"] if only(page_of, [vote]) == only(page_of, given[:1])]
         assert only(vote_of, stored) == only(vote_of, given), slug
@@ -129,10 +134,11 @@ def test_the_token_reads_the_finished_job_and_the_waiting_one_runs(released, ser
 
 
 @pytest.mark.django_db(transaction=True)
-@pytest.mark.parametrize("slug", sorted(path.stem for path in FOLDER.glob("*.zip")))
-def test_an_archive_gives_the_same_votes_and_tables(slug):
-    results.command("import_study", FOLDER / f"{slug}.zip")
-    found, released = results.studies([slug])[slug], results_of("sqlite")["studies"][slug]
+@pytest.mark.parametrize("archive", sorted(HERE.glob("*/*.zip")), ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_an_archive_gives_the_same_votes_and_tables(archive):
+    slug = archive.stem
+    results.command("import_study", archive)
+    found, released = results.studies([slug])[slug], results_of("sqlite", archive.parent.name)["studies"][slug]
     for study in (found, released):  # an import numbers the submissions anew
         numbers = {}
         for vote in study["votes"]:
@@ -140,6 +146,6 @@ def test_an_archive_gives_the_same_votes_and_tables(slug):
     assert_same_study(found, released)
 
 
-def test_a_votes_file_gives_the_same_tables():
-    released = results_of("sqlite")["votes file"]
-    assert_same_tables(results.tables("--votes", FOLDER / "votes.csv"), released)
+def test_a_votes_file_gives_the_same_tables(release):
+    released = results_of("sqlite", release)["votes file"]
+    assert_same_tables(results.tables("--votes", HERE / release / "votes.csv"), released)
