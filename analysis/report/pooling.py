@@ -20,7 +20,7 @@ def in_order(studies: Sequence[Study]) -> list[Study]:
         raise UserError(f"There is no other round to pool with {ordered[0]}.")
     first, *others = ordered
     for other in others:
-        reasons = differences(first.options, other.options)
+        reasons = differences(first, other)
         reasons += ["they use different corpora"] * (first.corpus.cited_name != other.corpus.cited_name)
         reasons += ["only one of them is simulated"] * (first.simulated != other.simulated and both_voted(first, other))
         if reasons:

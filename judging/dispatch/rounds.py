@@ -41,7 +41,7 @@ def repeated_positions(study: Study, judge: Judge) -> set[int]:
     A new version of a source makes a new page even where its phrases are the old ones. Otherwise it would be judged
     only on the documents where it has changed.
     """
-    alike = [other for other in other_rounds(study) if not differences(other.options, study.options)]
+    alike = [other for other in other_rounds(study) if not differences(other, study)]
     own, found = version_keys(study) if alike else [], set()
     for other in alike:
         theirs, answers = version_keys(other), other.answers.filter(judge__study=other, judge__code=judge.code)

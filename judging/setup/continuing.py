@@ -6,12 +6,11 @@ from django.db.models import Count
 
 from extraction.common.wording import count
 from extraction.errors import Note, UserError
-from extraction.models import Corpus, Run
+from extraction.models import Corpus
 from judging.dispatch.rounds import version_keys
 from judging.exclusions import counted
 from judging.models import Invitation, Study
 from judging.setup.comparing import differences
-from judging.setup.options import Options
 
 
 def check_continuable(earlier: Study, corpus: Corpus) -> None:
@@ -33,16 +32,21 @@ def join_rounds(study: Study, earlier: Study) -> None:
         Invitation.objects.bulk_create(Invitation(study=study, name=each.name, token=each.token) for each in invited)
 
 
-def earlier_submissions(rounds: list[Study], runs: list[Run], options: Options) -> Counter[int]:
+def earlier_submissions(study: Study, rounds: list[Study]) -> Counter[int]:
     """For each document, the submissions of other rounds that count towards this one's quota."""
     found: Counter[int] = Counter()
-    own = {run.version_key for run in runs}
-    for other in rounds if options.per_document else []:
+    own = set(version_keys(study))
+    for other in rounds if study.options.per_document else []:
         theirs, before = set(version_keys(other)), other.options
         shows_all = not (before.sources_per_page or before.design_description.paired or other.retired)
-        if (own == theirs or (own < theirs and shows_all)) and not (differences(before, options) or other.simulated):
+        if (own == theirs or (own < theirs and shows_all)) and not (differences(other, study) or other.simulated):
             found.update(dict(counted(other).values_list("item__document").annotate(Count("pk"))))
     return found
+
+
+def pooling_notes(study: Study, other: Study) -> list[Note]:
+    reasons = differences(other, study)
+    return [Note(f"This round cannot be pooled with {other}, because {reasons[0]}.", warning=True)] if reasons else []
 
 
 def round_notes(study: Study, earlier: Study) -> list[Note]:
@@ -50,8 +54,8 @@ def round_notes(study: Study, earlier: Study) -> list[Note]:
     known = version_keys(earlier)
     if new := [f"{run.name} (version {run.version})" for run in study.runs() if run.version_key not in known]:
         notes.append(Note(f"New in this round: {', '.join(new)}."))
-    if found := differences(before, options):
-        notes.append(Note(f"This round cannot be pooled with {earlier}, because {found[0]}.", warning=True))
+    if found := pooling_notes(study, earlier):
+        notes += found
     elif not new and not study.items.exclude(document__in=earlier.items.values("document")).exists():
         notes.append(Note("This round has no new document or source. Judges get only what they have not judged yet."))
     if started := study.items.filter(judged__gt=0).count():

@@ -1,7 +1,7 @@
 """Making a study: its items are written in short batches under a hidden row, then published by one update."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from math import ceil
@@ -23,8 +23,8 @@ from judging.models import Item, Source, Study
 from judging.serving import queries
 from judging.setup.continuing import check_continuable, earlier_submissions, join_rounds, round_notes
 from judging.setup.document_choice import DocumentChoice, select
-from judging.setup.notes import fairness_notes, option_notes, page_notes
-from judging.setup.options import PAGE_LANGUAGES, Options
+from judging.setup.notes import Offers, fairness_notes, option_notes, page_notes
+from judging.setup.options import PAGE_LANGUAGES, SECRET_OPTIONS, Options
 from judging.setup.pooling import decoys, pool
 from judging.setup.spelling import Spelling
 from judging.setup.validation import check_options, check_size, check_slug
@@ -56,7 +56,15 @@ def create_study(
     if continues:
         check_continuable(continues, corpus)
     runs = chosen_runs(corpus, sources, stored_runs(continues or like))
-    return build(slug, corpus, runs, with_order(options), owner, draft, progress, continues)
+    settings = stored_settings(with_order(options), corpus)
+    with reserved_slug(slug), hidden_study(corpus, slug=slug, settings=settings, size=0, owner=owner) as study:
+        made = fill(study, runs, list(continues.rounds()) if continues else [], progress)
+        made.notes += round_notes(study, continues) if continues else []
+        with transaction.atomic():
+            if continues:
+                join_rounds(study, continues)
+            study.change(state=Study.State.DRAFT if draft else Study.State.OPEN)
+    return made
 
 
 def chosen_runs(corpus: Corpus, sources: list[str], kept: list[Run]) -> list[Run]:
@@ -67,9 +75,13 @@ def chosen_runs(corpus: Corpus, sources: list[str], kept: list[Run]) -> list[Run
     return told_apart(runs)
 
 
-def copy_study(study: Study, slug: str, owner: User | None = None) -> Created:
-    """A draft with the same runs, documents and options, and no judges."""
-    return build(slug, study.corpus, study.runs(), study.options, owner, draft=True, progress=silent)
+def copy_study(study: Study, slug: str, owner: User | None = None, progress: Progress = silent) -> Created:
+    """A draft with the same items and options. It has its own judges to pay, so the secret options stay behind."""
+    settings = {name: value for name, value in study.settings.items() if name not in SECRET_OPTIONS}
+    with reserved_slug(slug), hidden_study(study.corpus, slug=slug, settings=settings, size=0, owner=owner) as copy:
+        made = fill_from(copy, study, [], progress)
+        copy.change(state=Study.State.DRAFT)
+    return made
 
 
 def check_slug_free(slug: str) -> None:
@@ -122,36 +134,40 @@ def stored_settings(options: Options, corpus: Corpus) -> dict[str, Any]:
     return {name: value for name, value in asdict(options).items() if value != defaults[name]}
 
 
-def build(
-    slug: str,
-    corpus: Corpus,
-    runs: list[Run],
-    options: Options,
-    owner: User | None,
-    draft: bool,
-    progress: Progress,
-    continues: Study | None = None,
-) -> Created:
-    settings = stored_settings(options, corpus)
-    with reserved_slug(slug), hidden_study(corpus, slug=slug, settings=settings, size=0, owner=owner) as study:
-        made = fill(study, runs, list(continues.rounds()) if continues else [], progress)
-        made.notes += round_notes(study, continues) if continues else []
-        with transaction.atomic():
-            if continues:
-                join_rounds(study, continues)
-            study.change(state=Study.State.DRAFT if draft else Study.State.OPEN)
-    return made
-
-
 def fill(study: Study, runs: list[Run], other_rounds: list[Study], progress: Progress) -> Created:
-    """Write a hidden study's sources and items."""
-    options = study.options
+    """Choose a hidden study's documents, and pool their phrases."""
     if Run.objects.filter(pk__in=[run.pk for run in runs], ready=True).count() < len(runs):
         raise UserError("One of the sources has just been deleted. Choose the sources again.")
-    selection = select(study.corpus, runs, options)
-    lengths = [[len(offer) for offer in offers] for offers in selection.offers.values()]
-    check_size(options, len(lengths))
-    notes = selection.notes + page_notes(selection, options) + fairness_notes(runs, lengths) + option_notes(options)
+    selection = select(study.corpus, runs, study.options)
+    notes = write(study, runs, list(selection.offers.values()), item_batches(study, selection), other_rounds, progress)
+    return Created(study, selection.qualified, selection.notes + notes + version_notes(study.corpus, runs))
+
+
+def fill_from(study: Study, original: Study, other_rounds: list[Study], progress: Progress) -> Created:
+    """Give a hidden study the items of another. Nothing is read from the corpus, which may have changed since."""
+    runs, items = original.runs(), original.items.order_by("position")
+    rows = list(items.values("position", "document_id", "phrases", "lists", "decoys"))
+    if len(rows) < original.size:
+        raise UserError(f"{original} has just been changed or deleted. Please try again.")
+    batches = ([Item(study=study, **row) for row in rows[at : at + BATCH]] for at in range(0, len(rows), BATCH))
+    notes = write(study, runs, [row["lists"] for row in rows], batches, other_rounds, progress)
+    study.change(corpus_digest=original.corpus_digest)
+    return Created(study, study.size, notes)
+
+
+def write(
+    study: Study,
+    runs: list[Run],
+    offers: Offers,
+    batches: Iterable[list[Item]],
+    other_rounds: list[Study],
+    progress: Progress,
+) -> list[Note]:
+    """Store a hidden study's sources and items."""
+    options = study.options
+    lengths = [[len(offer) for offer in page] for page in offers]
+    check_size(options, len(offers))
+    notes = page_notes(offers, options) + fairness_notes(runs, lengths) + option_notes(options)
     Source.objects.bulk_create(
         Source(
             study=study,
@@ -164,15 +180,15 @@ def fill(study: Study, runs: list[Run], other_rounds: list[Study], progress: Pro
         )
         for position, (run, offered) in enumerate(zip(runs, zip(*lengths, strict=True), strict=True))
     )
-    done, earlier = 0, earlier_submissions(other_rounds, runs, options)
-    for items in item_batches(study, selection):
+    done, earlier = 0, earlier_submissions(study, other_rounds)
+    for items in batches:
         for item in items:
             item.judged = item.load = earlier[item.document_id]
         done += len(Item.objects.bulk_create(items))
-        progress(done, len(lengths))
+        progress(done, len(offers))
     queries.note_new_items()
-    study.change(size=len(lengths))
-    return Created(study, selection.qualified, notes + version_notes(study.corpus, runs))
+    study.change(size=len(offers))
+    return notes
 
 
 def version_notes(corpus: Corpus, runs: list[Run]) -> list[Note]:

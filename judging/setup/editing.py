@@ -15,11 +15,17 @@ from judging.lifecycle import delete_study
 from judging.models import Study
 from judging.serving.locking import locked
 from judging.setup import creation
+from judging.setup.continuing import pooling_notes
 from judging.setup.options import Options
 from judging.setup.validation import check_criteria, check_fields, check_options
 from judging.sources import names_in_corpus, stored_runs
 
 WORDING = ("title", "question", "instructions", "criterion")
+# These decide which documents a study has, and how their phrases are pooled.
+ABOUT_ITEMS = {
+    *("design", "top", "keep_spelling", "merge_inflections", "attention_checks"),
+    *(each.name for each in fields(Options) if each.metadata["group"] == "Documents"),
+}
 
 
 @dataclass(frozen=True)
@@ -45,10 +51,15 @@ def changed(study: Study, given: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in given.items() if value != getattr(study.options, name)}
 
 
+def has_other_sources(study: Study, sources: list[str] | None) -> bool:
+    return sources is not None and sorted(sources) != sorted(names_in_corpus(study))
+
+
 def needs_building(study: Study, given: Mapping[str, Any], sources: list[str] | None) -> bool:
     """Whether more than the wording changes. That is refused unless the study is a draft."""
     beyond = [each.metadata["label"] for each in fields(Options) if each.name in changed(study, given).keys() - WORDING]
-    beyond += ["Sources"] * (sources is not None and sorted(sources) != sorted(names_in_corpus(study)))
+    if has_other_sources(study, sources):
+        beyond.append("Sources")
     if beyond and not is_editable(study):
         raise cannot_change(study, listing(f"“{label}”" for label in beyond))
     return bool(beyond) or ("criterion" in changed(study, given) and is_editable(study))
@@ -67,8 +78,12 @@ def edit_study(
 ) -> creation.Created:
     """`given` holds options by name. An edited draft may be another row than before, so use the study returned."""
     if needs_building(study, given, sources):
-        return rebuild(study, replace(study.options, **given), sources, progress)
-    return creation.Created(study, study.size, correct(study, given))
+        made = rebuild(study, given, sources, progress)
+    else:
+        made = creation.Created(study, study.size, correct(study, given))
+    for other in other_rounds(made.study):
+        made.notes += pooling_notes(made.study, other)
+    return made
 
 
 def correct(study: Study, given: Mapping[str, Any]) -> list[Note]:
@@ -100,8 +115,10 @@ def corrected_criteria(study: Study, given: Options) -> list[str]:
     return list(written.values())
 
 
-def rebuild(draft: Study, options: Options, sources: list[str] | None, progress: Progress) -> creation.Created:
+def rebuild(draft: Study, given: Mapping[str, Any], sources: list[str] | None, progress: Progress) -> creation.Created:
     """A hidden study is built, and then takes the draft's place in one step."""
+    options = replace(draft.options, **given)
+    keeps_items = ABOUT_ITEMS.isdisjoint(changed(draft, given)) and not has_other_sources(draft, sources)
     sources = names_in_corpus(draft) if sources is None else sources
     check_options(options, sources)
     runs = creation.chosen_runs(draft.corpus, sources, stored_runs(draft))
@@ -113,7 +130,10 @@ def rebuild(draft: Study, options: Options, sources: list[str] | None, progress:
             delete_study(leftover)
         settings = creation.stored_settings(with_order(options), draft.corpus)
         with creation.hidden_study(draft.corpus, slug=name, settings=settings, size=0) as study:
-            made = creation.fill(study, runs, other_rounds(draft), progress)
+            if keeps_items:
+                made = creation.fill_from(study, draft, other_rounds(draft), progress)
+            else:
+                made = creation.fill(study, runs, other_rounds(draft), progress)
             with locked(draft):
                 current = Study.objects.filter(pk=draft.pk).first()
                 if current is None or not is_editable(current) or current.settings != draft.settings:

@@ -1,21 +1,24 @@
 """What a researcher should know about a new study, before judges come."""
 
+from collections.abc import Collection, Sequence
+
 from extraction.common.wording import count
 from extraction.errors import Note, UserError
 from extraction.models import Run
 from judging.designs.scales import points
-from judging.setup.document_choice import DocumentChoice
 from judging.setup.options import Options
 
 MAX_FIELDS = 900  # for phrases: one for each criterion, and one for a star. Django reads up to 1,000 in a form
 LONG_PAGE = 40
 SHORTEN = "Show fewer phrases per source, or fewer sources per page."
 
+Offers = Sequence[Sequence[Collection]]  # for each document, each source's phrases
 
-def page_notes(selection: DocumentChoice, options: Options) -> list[Note]:
+
+def page_notes(offers: Offers, options: Options) -> list[Note]:
     drawn = 2 if options.design_description.paired else options.sources_per_page or None
-    fullest = (sorted(offers, key=len, reverse=True)[:drawn] for offers in selection.offers.values())
-    longest = max(len(set().union(*offers)) for offers in fullest)
+    fullest = (sorted(page, key=len, reverse=True)[:drawn] for page in offers)
+    longest = max(len(set().union(*page)) for page in fullest)
     asked = len(options.by_criterion) if options.design_description.unit == "phrase" else 1
     limit = MAX_FIELDS // (asked + 1)
     if longest > limit:
@@ -57,4 +60,6 @@ def option_notes(options: Options) -> list[Note]:
             notes.append(Note(f"The scale scores {', '.join(labelled)}. A higher score is better."))
     if options.recruiter == "prolific" and not (options.completion_code or options.return_url):
         notes.append(Note("Without a completion code, judges cannot finish on Prolific.", warning=True))
+    if options.recruiter == "sona" and not options.return_url:
+        notes.append(Note("Without a return URL, judges get no credit on SONA.", warning=True))
     return notes

@@ -7,11 +7,13 @@ from django.test import Client
 from django.urls import resolve, reverse
 from lxml import html
 
+from judging.models import Study
 from judging.simulation import simulate
 from tests.support.factories import make_study
 
 SONA = "https://school.example/credit?credit_token=S3CRET-TOKEN&survey_code=XXXX"
 OWNERS = ["/studies/trial/settings/", "/api/studies/trial", "/new-study/trial-corpus/?like=trial"]
+LIKE = OWNERS[2]
 
 
 @pytest.fixture
@@ -28,10 +30,16 @@ def read(researcher, url):
     return response.getvalue()
 
 
-@pytest.mark.parametrize("url", OWNERS)
+@pytest.mark.parametrize("url", OWNERS[:2])
 def test_only_the_owner_sees_them_among_the_options(study, ada, ben, url):
     assert b"S3CRET-TOKEN" in read(ada, url) and b"S3CRET-CODE" in read(ada, url)
     assert b"S3CRET" not in read(ben, url) and b"sona" in read(ben, url)
+
+
+def test_no_copy_inherits_them(study, ada):
+    assert b"S3CRET" not in read(ada, LIKE) and b"S3CRET-CODE" in read(ada, LIKE.replace("like", "continues"))
+    page = ada.client.post("/studies/trial/settings/copy/", {"slug": "copy"}, follow=True)
+    assert Study.named("copy").settings == {"recruiter": "sona"} and b"no credit on SONA" in page.content
 
 
 def test_no_preview_result_or_public_page_holds_them(study, ben):

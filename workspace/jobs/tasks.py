@@ -168,7 +168,7 @@ def edit_study(user: int, study: int, changes: Data, sources: list[str] | None, 
 
 
 def copy_study(user: int, study: int, slug: str, progress: Progress = silent) -> Data:
-    return created(creation.copy_study(study_of(study), slug, User.objects.get(pk=user)))
+    return created(creation.copy_study(study_of(study), slug, User.objects.get(pk=user), progress))
 
 
 def import_study(upload: int, slug: str | None, progress: Progress = silent) -> Data:

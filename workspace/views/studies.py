@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from judging.setup import editing
 from judging.setup.options import Options
 from judging.setup.presets import PRESETS
+from judging.setup.starting_point import starting_point
 from judging.sources import names_in_corpus
 from workspace import access
 from workspace.forms.study import StudyForm, WordingForm
@@ -42,7 +43,7 @@ def new(request: Request, name: str) -> HttpResponse:
     model = earlier or (access.study_or_404(request, like) if like else None)
     if model:
         sources = names_in_corpus(model) if model.corpus == corpus else model.source_names()
-        options = access.visible_options(request.user, model)
+        options = earlier.options if earlier else starting_point({}, like=model)[1]
     elif preset := PRESETS.get(request.GET.get("preset", "")):
         sources, options = preset.sources or sources, preset.options
     missing = [] if model and model.corpus == corpus else [source for source in sources if source not in available]

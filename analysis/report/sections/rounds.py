@@ -7,6 +7,7 @@ from analysis.report.signature import signature
 from analysis.report.structure import Table, in_part
 from analysis.report.subject import Subject
 from extraction.common.wording import count, listing
+from judging.setup.comparing import questions
 
 # These items of a round's datasheet are about its own analysis, which the pooled one does not share.
 OWN_ANALYSIS = ["Statistical tests", "Agreement", "Options", "Why it closed", "Signature", "Not on record"]
@@ -68,6 +69,8 @@ def notes(subject: Subject) -> list[str]:
     options = [study.options for study in studies]
     if len({(each.instructions, *sorted(one.definition for one in each.criteria)) for each in options}) > 1:
         found.append("The rounds asked the same questions, but their instructions differ. The datasheet has both.")
+    if any(questions(each) != questions(options[0]) for each in options):
+        found.append("A question was corrected in some rounds only. The datasheet has each wording.")
     for study in studies:
         excluded = study.exclusions.in_force().exclude(judge=None).values_list("judge__code", flat=True)
         if counting := set(excluded) & set(subject.votes.judges):

@@ -9,6 +9,7 @@ from django.core.management import CommandError
 from analysis.report.building import of_rounds, of_study
 from extraction.storing import store_run
 from judging.models import Study
+from judging.setup.editing import edit_study
 from judging.simulation import simulate
 from tests.judging.rounds.test_next_round import next_round
 from tests.judging.rounds.test_sources import keyjury, tables
@@ -132,3 +133,29 @@ def test_the_methods_paragraph_tells_each_round_truly():
     assert text.count("How good is it?") == 1 and text.count("Judges could see how often") == 2
     assert "The wording was corrected during round 1, after 6 submissions." in text
     assert text.count("Krippendorff") == 1
+
+
+@pytest.mark.parametrize("corrected", ["pilot", "main"])
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ({"question": "Wich fit?"}, {"question": "Which fit?"}),
+        ({"criterion": ["Fit: Wich fit?"]}, {"criterion": ["Fit: Which fit?"]}),
+    ],
+)
+def test_a_correction_in_one_round_leaves_the_question_the_same(corrected, wrong, right):
+    pilot = make_study("pilot", size=2, **wrong)
+    simulate(pilot, 2, 1)
+    pilot.change(simulated=False)  # simulated votes never count towards a quota
+    next_round(pilot)
+    edit_study(Study.named(corrected), right)
+    third = next_round(Study.named("main"), "third", per_document=2)
+    assert list(third.items.values_list("judged", flat=True)) == [1, 1]
+    assert len(tables("report", "third", "--pool")["rounds"]) == 3
+    assert "corrected in some rounds only" in text_of("third", "--pool")
+
+
+def test_a_new_question_in_a_draft_is_no_correction():
+    pilot = make_study("pilot")
+    next_round(pilot).change(state="draft")
+    assert "cannot be pooled with pilot" in edit_study(Study.named("main"), {"question": "Short?"}).notes[0].text
