@@ -1,5 +1,7 @@
 """A study's consensus as a source, for `evaluate --gold`."""
 
+from functools import partial
+
 from django.db.models import Q
 
 from analysis.report.sections.agreement import consensus
@@ -13,7 +15,8 @@ from judging.models import Study
 
 def save_consensus(study: Study, name: str = "consensus", threshold: float = 0.5, criterion: str = "") -> Run:
     at = position_in(study, criterion)
-    return store_derived(study, name, "consensus", lambda: consensus_phrases(study, EVERY_ANSWER, threshold, at))
+    make = partial(consensus_phrases, study, EVERY_ANSWER, threshold, at)
+    return store_derived(study, name, "consensus", make, threshold=threshold, criterion=at)
 
 
 def consensus_phrases(study: Study, part: Q, threshold: float, criterion: int) -> Derived:

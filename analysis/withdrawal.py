@@ -9,20 +9,19 @@ from django.db.models import Q
 from analysis.report import snapshots
 from extraction.models import PhraseList, Run
 from judging import best_individual, erasing
-from judging.criteria import signed_position
-from judging.derived import Derived, origin, remake
+from judging.derived import Derived, is_made_from, remake
 from judging.models import Study
 
 
 def consensus_again(study: Study, run: Run) -> Derived:
     from analysis.consensus_source import consensus_phrases
 
-    threshold = run.signature.rpartition("|threshold:")[2].partition("|")[0]
-    return consensus_phrases(study, Q(created__lte=run.created), float(threshold), signed_position(run.signature))
+    threshold, criterion = run.parameters["threshold"], run.parameters["criterion"]
+    return consensus_phrases(study, Q(created__lte=run.created), threshold, criterion)
 
 
 def best_again(study: Study, run: Run) -> Derived:
-    return best_individual.best_phrases(study, Q(created__lte=run.created), signed_position(run.signature))
+    return best_individual.best_phrases(study, Q(created__lte=run.created), run.parameters["criterion"])
 
 
 # Each reads only the votes from before the source was saved, so that it does not gain later ones unnoticed.
@@ -36,9 +35,8 @@ def remove_traces(study: Study, since: datetime | None) -> None:
     transaction.on_commit(lambda: snapshots.forget(study), robust=True)
     stale = []
     for kind, make in MAKERS.items() if since else []:
-        runs = study.corpus.runs.filter(ready=True, created__gte=since, signature__startswith=origin(study, kind))
-        # SQLite's LIKE ignores case, and two studies' names may differ in nothing else.
-        for run in [run for run in runs if run.signature.startswith(origin(study, kind))]:
+        runs = study.corpus.runs.filter(ready=True, created__gte=since)
+        for run in [run for run in runs if is_made_from(run, study, kind)]:
             PhraseList.objects.filter(run=run).delete()
             stale.append((run, kind, partial(make, study, run)))
 

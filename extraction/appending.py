@@ -10,9 +10,9 @@ from extraction.corpora.records import Record, some
 from extraction.corpora.survey import Summary
 from extraction.corpora.tabular.columns import Columns
 from extraction.errors import UserError
-from extraction.importing import IMPORTED, Imported, lists_signature, surveyed
+from extraction.importing import IMPORTED, Imported, imported_run, surveyed
 from extraction.models import Corpus, Run
-from extraction.storing import NewRun, corpus_extension, store_documents, store_runs, version_notes
+from extraction.storing import corpus_extension, store_documents, store_runs, version_notes
 
 Lists = dict[str, list[str]]  # by document id
 
@@ -38,8 +38,7 @@ def append_documents(
         earlier = corpus.sources()
         whole = {name: imported_lists(earlier.get(name)) | found for name, found in lists.items()}
         new = [
-            NewRun(name, lists_signature(found), earlier[name].label if name in earlier else name)
-            for name, found in whole.items()
+            imported_run(name, found, earlier[name].label if name in earlier else name) for name, found in whole.items()
         ]
 
         def move_documents() -> None:
@@ -72,7 +71,7 @@ def refusing_clashes(corpus: Corpus, documents: Iterable[Record]) -> Iterator[Re
 
 def imported_lists(run: Run | None) -> Lists:
     """A file's phrases extend those of an earlier file, but never those of a method with the same name."""
-    if run is None or not run.signature.startswith(IMPORTED):
+    if run is None or run.method != IMPORTED:
         return {}
     return dict(run.lists.values_list("document__key", "phrases"))
 

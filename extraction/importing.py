@@ -38,7 +38,7 @@ from extraction.text.fingerprint import short_digest
 from extraction.text.languages.codes import language_code, language_name
 
 Row = TypeVar("Row")
-IMPORTED = "imported|"  # how the signature of a file's phrases begins
+IMPORTED = "imported"  # the method of a run that came from a file
 COMPARED_DOCUMENTS, COMPARED_CHARACTERS = 100, 20_000  # to see whether lists fit their texts
 
 
@@ -93,7 +93,7 @@ def import_corpus(
         keys = store_documents(corpus, ((d.key, d.title, d.text, d.split, d.extra) for d in survey.documents()))
         lists, summary = survey.finish()
         runs = [
-            NewRun(source, lists_signature(found), survey.reading.author_label if source == AUTHOR else source)
+            imported_run(source, found, survey.reading.author_label if source == AUTHOR else source)
             for source, found in lists.items()
         ]
         rows = ((pk, [found.get(key) for found in lists.values()]) for key, pk in keys.items())
@@ -128,7 +128,7 @@ def import_keyphrases(
     keys = _keys(corpus)
     rows = _reporting(((keys[key], phrases) for key, phrases in lists.items()), lambda done: progress(done, len(lists)))
     earlier = corpus.sources()
-    run = store_run(corpus, source, lists_signature(lists), rows)
+    run = store_run(corpus, source, lists_signature(lists), rows, method=IMPORTED)
     summary.notes += [note.text for note in version_notes([run], earlier)]
     return Imported(corpus, summary, run)
 
@@ -162,6 +162,10 @@ def _keys(corpus: Corpus) -> dict[str, int]:
     return dict(corpus.documents.order_by("pk").values_list("key", "pk"))
 
 
+def imported_run(name: str, lists: dict[str, list[str]], label: str) -> NewRun:
+    return NewRun(name, lists_signature(lists), label, method=IMPORTED)
+
+
 def lists_signature(lists: dict[str, list[str]]) -> str:
     """It depends on the phrases alone, not on the name or form of the file that brought them."""
     # The digest of the sorted pairs as one JSON list, which is never held whole.
@@ -169,4 +173,4 @@ def lists_signature(lists: dict[str, list[str]]) -> str:
     for place, key in enumerate(sorted(lists)):
         digest.update(f"{', ' if place else ''}{as_json((key, lists[key]))}".encode())
     digest.update(b"]")
-    return f"{IMPORTED}sha256:{digest.hexdigest()[:12]}"
+    return f"{IMPORTED}|sha256:{digest.hexdigest()[:12]}"

@@ -1,7 +1,6 @@
 """Corpora and runs are written in batches under a hidden row (`ready` false), then published by one update."""
 
 import copy
-import re
 import secrets
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -139,6 +138,8 @@ class Run(models.Model):
     version_key = models.CharField(
         max_length=12, default=new_version_key, help_text="Identifies the version, also when renamed or archived."
     )
+    method = models.CharField(max_length=40, default="", help_text="Such as tfidf, imported or consensus.")
+    parameters = models.JSONField(default=dict, help_text="What its method was given.")
     signature = models.TextField(help_text="One line: method, parameters, seed and version.")
     trained_on = models.JSONField(default=list, help_text="Fingerprints of the documents that its model has seen.")
     ready = models.BooleanField(default=False)
@@ -152,8 +153,7 @@ class Run(models.Model):
     @property
     def language_model(self) -> str:
         """The name of the language model that wrote its phrases, if the method llm made it."""
-        found = re.match(r'llm model=(?:"(.+?)" |(\S+))', self.signature)
-        return (found[1] or found[2]) if found else ""
+        return str(self.parameters.get("model", "")) if self.method == "llm" else ""
 
     def called(self, name: str, label: str) -> "Run":
         """A copy to show under another name. It must not be saved."""

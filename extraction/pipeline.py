@@ -114,14 +114,14 @@ def plan(
             **{key: value for key, value in task.parameters.items() if known[key].in_signature},
             "top": top,
             "seed": seed,
-            "corpus": corpus.digest[:12],
-            **corpus.signature_parts(),
         }
-        line = signature(model.method, settings) + (f" | trained as {stored.signature}" if stored else "")
+        line = signature(model.method, {**settings, "corpus": corpus.digest[:12], **corpus.signature_parts()})
+        if stored:
+            line += f" | trained as {stored.signature}"
         # A trained ranker starts from the shipped one, so it has seen that one's documents too.
         seen = [*(stored.trained_on if stored else ()), *(shipped()["trained_on"] if model.method == "ranker" else ())]
         tasks.append(task)
-        new.append(NewRun(source or name, line, trained_on=seen))
+        new.append(NewRun(source or name, line, trained_on=seen, method=model.method, parameters=settings))
     if unused := [key for key in parameters if not any(key in task.parameters for task in tasks)]:
         raise UserError(
             f"{unused[0]!r} is not a parameter of {' or '.join(names)}.", command="`keyjury methods` lists them."

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
@@ -30,19 +30,14 @@ class NewRun:
     signature: str
     label: str | None = None
     trained_on: Iterable[str] = ()
+    method: str = ""
+    parameters: dict[str, Any] = field(default_factory=dict)
 
 
-def store_run(
-    corpus: Corpus,
-    name: str,
-    signature: str,
-    lists: Iterable[tuple[int, list[str]]],
-    label: str | None = None,
-    trained_on: Iterable[str] = (),
-) -> Run:
-    """Add a source. `lists` yields each document's primary key with its phrases, best first."""
+def store_run(corpus: Corpus, name: str, signature: str, lists: Iterable[tuple[int, list[str]]], **more: Any) -> Run:
+    """Add a source. `lists` yields each document's primary key with its phrases. `more` are fields of `NewRun`."""
     rows = ((document, [phrases]) for document, phrases in lists)
-    return store_runs(corpus, [NewRun(name, signature, label, trained_on)], rows)[0]
+    return store_runs(corpus, [NewRun(name, signature, **more)], rows)[0]
 
 
 def store_runs(
@@ -64,6 +59,8 @@ def store_runs(
                     corpus=corpus,
                     name=run.name,
                     label=run.label or run.name,
+                    method=run.method,
+                    parameters=run.parameters,
                     signature=run.signature,
                     trained_on=list(run.trained_on),
                 )

@@ -1,6 +1,5 @@
 """Choosing one criterion by its name."""
 
-import re
 from collections.abc import Sequence
 
 from extraction.errors import UserError
@@ -31,9 +30,4 @@ def position_in(study: Study, wanted: str) -> int:
 
 def signed(study: Study, at: int) -> str:
     """The part of a saved source's signature that says which criterion it was made from."""
-    return f"|criterion:{at + 1}" * bool(study.options.criteria)
-
-
-def signed_position(signature: str) -> int:
-    found = re.search(r"\|criterion:(\d+)", signature)
-    return int(found[1]) - 1 if found else 0
+    return f"|criterion:{at + 1}" if study.options.criteria else ""

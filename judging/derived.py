@@ -1,8 +1,7 @@
 """Sources made from a study's votes. One takes the place of no source but its own earlier version."""
 
-import re
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from extraction.errors import UserError
 from extraction.models import PhraseList, Run
@@ -16,13 +15,13 @@ class Derived(NamedTuple):
     lists: list[tuple[int, list[str]]]  # each document's primary key, and its phrases
 
 
-def origin(study: Study, kind: str) -> str:
-    return f"{kind}|study:{study}|"
+def is_made_from(run: Run, study: Study, kind: str) -> bool:
+    return run.method == kind and run.parameters.get("study") == study.slug
 
 
 def is_free(study: Study, name: str, kind: str) -> bool:
     earlier = study.corpus.sources().get(name)
-    return earlier is None or earlier.signature.startswith(origin(study, kind))
+    return earlier is None or is_made_from(earlier, study, kind)
 
 
 def free_name(study: Study, kind: str) -> str:
@@ -30,19 +29,16 @@ def free_name(study: Study, kind: str) -> str:
 
 
 def signature(study: Study, kind: str, made: Derived) -> str:
-    """It names the versions that were shown, which must still be known when the study has been deleted."""
-    shown = ",".join(run.version_key for run in study.runs())
-    return f"{origin(study, kind)}shown:{shown}|{made.details}{'|simulated' if study.simulated else ''}"
+    return f"{kind}|study:{study}|{made.details}{'|simulated' if study.simulated else ''}"
 
 
 def shown_versions(run: Run) -> set[str] | None:
     """For a source made from votes, the version keys of the sources that its judges saw. For any other, None."""
-    made = re.match(r"(?:consensus|best-individual)\|study:([^|]+)\|(?:shown:([^|]+))?", run.signature)
-    if not made:
+    if "study" not in run.parameters:
         return None
-    if made[2]:
-        return set(made[2].split(","))
-    shown = Source.objects.filter(study__slug=made[1], study__corpus=run.corpus_id)
+    if "shown" in run.parameters:
+        return set(run.parameters["shown"])
+    shown = Source.objects.filter(study__slug=run.parameters["study"], study__corpus=run.corpus_id)
     return set(shown.values_list("run__version_key", flat=True))
 
 
@@ -50,14 +46,19 @@ def withdrawals(study: Study) -> int:
     return study.judges.filter(withdrawn=True).count()
 
 
-def store_derived(study: Study, name: str, kind: str, make: Callable[[], Derived]) -> Run:
+def store_derived(study: Study, name: str, kind: str, make: Callable[[], Derived], **parameters: Any) -> Run:
+    """The parameters are stored with the study's name, so that the source can be made again after a withdrawal."""
     if not is_free(study, name, kind):
         raise UserError(
             f"{study.corpus} has another source named {name!r}. Choose a new name.", command="Use --source."
         )
     before, made = withdrawals(study), make()
     label = (f"{name} (simulated)" if study.simulated else name)[:60]
-    run = store_run(study.corpus, name, signature(study, kind, made), made.lists, label=label)
+    # The versions that were shown must still be known when the study has been deleted.
+    parameters |= {"study": study.slug, "shown": [run.version_key for run in study.runs()]}
+    run = store_run(
+        study.corpus, name, signature(study, kind, made), made.lists, label=label, method=kind, parameters=parameters
+    )
     if withdrawals(study) != before:  # a judge withdrew after the votes were read
         remake(study, run, kind, make)
     return run

@@ -1,6 +1,5 @@
 import io
 import json
-import re
 
 import pytest
 from django.core.management import call_command
@@ -68,7 +67,7 @@ def test_sources_that_the_judges_never_saw_are_left_out_with_the_reason(save, st
         study.answers.all().delete()
         study.delete()
     elif state == "saved by an earlier release":
-        corpus.runs.filter(pk=gold.pk).update(signature=re.sub(r"shown:[^|]*\|", "", gold.signature))
+        corpus.runs.filter(pk=gold.pk).update(parameters={"study": gold.parameters["study"]})
     report = evaluate([(corpus, None)], Settings(gold=gold.name))
     scores = report.only("scores").tables[0].frame
     assert sorted(scores["source"]) == ["author", "synonym"] and scores["increase"].isna().all()

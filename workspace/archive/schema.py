@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from importlib import import_module
 from typing import Annotated, Any, Literal
 
 from django.db.models import Model
@@ -28,6 +29,8 @@ from judging.models import (
 
 FORMAT, VERSION = "keyjury-study", 1
 MANIFEST = "study.json"
+# Earlier archives have a run's method and parameters only in its signature.
+_earlier = import_module("extraction.migrations.0005_run_parameters")
 
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 Small = Annotated[int, Field(ge=0, lt=2**15)]
@@ -94,6 +97,10 @@ class RunRow(Row):
     name: str
     label: str = Field(max_length=60)
     signature: str
+    method: str = Field(default_factory=lambda row: _earlier.method_in(row.get("signature", "")), max_length=40)
+    parameters: dict[str, bool | int | float | str | list[str]] = Field(
+        default_factory=lambda row: _earlier.parameters_in(row.get("signature", ""))
+    )
     trained_on: list[str]
     created: Time
     version: Small = Field(1, ge=1)
