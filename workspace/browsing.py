@@ -1,9 +1,8 @@
 """Looking into a corpus, for its page and the API."""
 
 from collections.abc import Iterable
-from typing import Any
 
-from analysis.evaluation.settings import settings_for
+from analysis.evaluation.settings import Settings
 from analysis.report.structure import Report
 from extraction.errors import UserError
 from extraction.models import Corpus, Document, PhraseList, Run
@@ -24,21 +23,18 @@ def with_phrases(documents: Iterable[Document], sources: dict[str, Run]) -> list
     return [(each, [(run, found.get((each.pk, run.pk))) for run in sources.values()]) for each in documents]
 
 
-def scores(
-    corpus: Corpus, gold: str, split: str, top: str, match: str, table: str = "scores", **choices: Any
-) -> Report:
-    """One table. `choices` are further arguments of `settings_for`."""
+def scores(corpus: Corpus, settings: Settings) -> Report:
+    """One table."""
     from analysis.evaluation.scoring import corpus_scores
 
-    table = table or "scores"
-    settings = settings_for(table, top=top, gold=gold, split=split, matches=(match,), **choices)
+    settings = settings.completed()
     if len(settings.tops) > MAX_CUT_OFFS:
         raise UserError(f"Up to {MAX_CUT_OFFS} cut-offs can be scored here at a time.")
-    by_meaning = match == "semantic" or settings.semantic
+    by_meaning = "semantic" in settings.match or settings.semantic
     limit = MAX_SCORED_BY_MEANING if by_meaning else MAX_SCORED
-    if corpus.in_split(split).count() > limit:
+    if corpus.in_split(settings.split).count() > limit:
         raise UserError(
             f"{'With embeddings, up' if by_meaning else 'Up'} to {limit:,} documents can be scored here. "
             "Choose a smaller split, or ask your admin to score this corpus."
         )
-    return corpus_scores(corpus, settings, table)
+    return corpus_scores(corpus, settings)

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from extraction.errors import UserError
-
 
 @dataclass(frozen=True)
 class Convention:
@@ -32,9 +30,3 @@ GENERATION = Convention(
     own_ideal=True,
 )
 CONVENTIONS = {each.name: each for each in (KEYJURY, GENERATION)}
-
-
-def convention_named(name: str) -> Convention:
-    if name not in CONVENTIONS:
-        raise UserError(f"There is no convention {name!r}. Choose from {', '.join(CONVENTIONS)}.")
-    return CONVENTIONS[name]

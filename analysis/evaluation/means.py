@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from analysis.evaluation.conventions import Convention
+from analysis.evaluation.conventions import CONVENTIONS, Convention
 from analysis.evaluation.measuring import VALUES, Case, Measured, share
 from analysis.evaluation.selection import Selection
 from analysis.evaluation.settings import Settings
@@ -106,7 +106,7 @@ class MeanScores:
 
 
 def summarise(selection: Selection, measured: Measured, settings: Settings) -> list[MeanScores]:
-    convention, seed = settings.convention, settings.seed
+    convention, seed = CONVENTIONS[settings.convention], settings.seed
     for_f1 = ["precision", "recall"] if convention.f1_of_means else ["f1"]
     tested = for_f1 if settings.brief else [*for_f1, "accuracy"]
     resampled = drawn(measured, for_f1 if settings.brief else VALUES, resampling.bootstrap_means, seed)

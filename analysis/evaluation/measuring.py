@@ -35,7 +35,7 @@ def measure(
     corpus, done = selection.corpus, 0
     found: list[dict[Case, list[np.ndarray]]] = [defaultdict(list) for _ in conventions]
     for lists in batches(selection):
-        rules = {match: rule_named(match, corpus.language, corpus.subjects_by_label) for match in settings.matches}
+        rules = {match: rule_named(match, corpus.language, corpus.subjects_by_label) for match in settings.match}
         keyed = {match: lists.keyed(rule) for match, rule in rules.items()}
         for convention, cases in zip(conventions, found, strict=True):
             for part, kept in zip(PARTS if settings.presence else PARTS[:1], parts(lists, convention), strict=False):

@@ -11,7 +11,7 @@ from analysis.evaluation.means import MeanScores, summarise
 from analysis.evaluation.measuring import measure
 from analysis.evaluation.order import other_order
 from analysis.evaluation.sections import match_tables, semantic_tables
-from analysis.evaluation.selection import Selection, TrainedOn, select
+from analysis.evaluation.selection import Selection, select
 from analysis.evaluation.semantic import semantic_rows
 from analysis.evaluation.settings import TABLES, Settings
 from analysis.report.structure import Report, Table
@@ -30,12 +30,13 @@ def evaluate(
     subjects: Sequence[tuple[Corpus, Study | None]], settings: Settings, progress: Progress = silent
 ) -> Report:
     """Where a study is given with a corpus, only the documents judged in that study are scored."""
-    if not settings.tops or not settings.matches:
+    settings = settings.completed()
+    if not settings.tops or not settings.match:
         raise UserError("Name at least one cut-off and one match rule.")
-    for match in settings.matches:
+    for match in settings.match:
         rule_named(match)
     selections = [select(corpus, study, settings) for corpus, study in dict.fromkeys(subjects)]
-    convention, several = settings.convention, len(selections) > 1
+    convention, several = CONVENTIONS[settings.convention], len(selections) > 1
     summaries, semantic, notes, advice = [], [], [], []
     for selection in selections:
         if settings.semantic:
@@ -61,7 +62,7 @@ def evaluate(
 
 def score(selection: Selection, settings: Settings, progress: Progress) -> tuple[list[MeanScores], list[Note]]:
     """With a note if another convention would order the sources differently."""
-    convention = settings.convention
+    convention = CONVENTIONS[settings.convention]
     others = [each for each in CONVENTIONS.values() if each is not convention and len(selection.sources) > 1]
     measured, *by_others = measure(selection, settings, [convention, *others], progress)
     summaries = summarise(selection, measured, settings)
@@ -74,9 +75,10 @@ def score(selection: Selection, settings: Settings, progress: Progress) -> tuple
 
 def signature(selections: list[Selection], settings: Settings) -> str:
     parts = [f"keyjury:{__version__}", f"gold:{settings.gold}", f"split:{settings.split or 'all'}"]
-    parts += [f"top:{','.join(map(str, settings.tops))}", f"match:{','.join(settings.matches)}"]
-    parts += [f"seed:{settings.seed}", f"convention:{settings.convention.name}"]
-    parts += [f"model:{EMBEDDING_MODEL}"] * (settings.semantic or "semantic" in settings.matches)
+    parts += [f"top:{','.join(map(str, settings.tops))}", f"match:{','.join(settings.match)}"]
+    parts += [f"seed:{settings.seed}", f"convention:{settings.convention}"]
+    if settings.semantic or "semantic" in settings.match:
+        parts.append(f"model:{EMBEDDING_MODEL}")
     parts += [flag for flag in ("presence", "covered", "allow_trained") if getattr(settings, flag)]
     for selection in selections:
         parts.append(f"corpus:{selection.name}@{selection.corpus.digest[:8]} n={len(selection.documents)}")
@@ -87,11 +89,12 @@ def signature(selections: list[Selection], settings: Settings) -> str:
     return " | ".join(parts)
 
 
-def corpus_scores(corpus: Corpus, settings: Settings, name: str = "scores") -> Report:
+def corpus_scores(corpus: Corpus, settings: Settings) -> Report:
     """One table, which carries all the notes, for every source that can be scored. Where none can, it says why."""
+    name = settings.table or "scores"
     runs = (corpus.digest, *corpus.runs.filter(ready=True).values_list("id", "name", "deleted", "created", "signature"))
     try:
-        report = remembered_scores(corpus, runs, settings).only(name)
+        report = remembered_scores(corpus, runs, replace(settings, table=name)).only(name)
     except UserError as error:
         return Report(f"Scores on {corpus}", "", [Table(name, TABLES[name], "", missing=str(error))])
     table = replace(report.tables[0], note=" ".join(filter(None, [report.tables[0].note, *report.notes])), chart=None)
@@ -101,12 +104,4 @@ def corpus_scores(corpus: Corpus, settings: Settings, name: str = "scores") -> R
 @lru_cache(maxsize=64)
 def remembered_scores(corpus: Corpus, runs: tuple, settings: Settings) -> Report:
     """A report holds until `runs` changes: the corpus grows, or a source is added, renamed, deleted or made again."""
-    try:
-        return evaluate([(corpus, None)], settings)
-    except TrainedOn as error:
-        note = f"Not scored, because {error.cause}. Choose another split."
-        others = [name for name in corpus.sources() if name not in (settings.gold, *error.sources)]
-        if not others:
-            raise UserError(note) from error
-        report = evaluate([(corpus, None)], replace(settings, sources=others))
-        return replace(report, notes=[note, *report.notes])
+    return evaluate([(corpus, None)], settings)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.evaluation.conventions import Convention
+from analysis.evaluation.conventions import CONVENTIONS, Convention
 from analysis.evaluation.figure import accuracy_chart
 from analysis.evaluation.means import SIGNIFICANT, MeanScores, Row
 from analysis.evaluation.order import label
@@ -132,7 +132,7 @@ def marks_note(summaries: list[MeanScores]) -> str:
 
 
 def match_tables(summaries: list[MeanScores], settings: Settings) -> list[Table]:
-    convention = settings.convention
+    convention = CONVENTIONS[settings.convention]
     accuracies = list(each_source(summaries, matched))
     divided = [summary for summary in summaries if summary.case.phrases != "all"]
     tables = [

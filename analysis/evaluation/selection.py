@@ -3,36 +3,21 @@
 import re
 from dataclasses import dataclass
 
-import numpy as np
 from django.db.models import QuerySet
 from django.db.models.functions import Left
 
+from analysis.evaluation.conventions import CONVENTIONS
 from analysis.evaluation.settings import BASELINE, Settings
-from analysis.stored_votes import any_of
 from extraction.common.wording import count, listing
 from extraction.errors import Note, UserError
 from extraction.models import Corpus, Document, Run, told_apart
-from extraction.text.fingerprint import fingerprint
+from extraction.stored_texts import learned_from
 from extraction.text.languages.codes import no_stemmer
 from judging.derived import is_comparable, shown_versions
 from judging.exclusions import counted
 from judging.models import Study
 
-# Published corpora repeat a few training texts in their test split. Up to this share is left out; more is refused.
-MAX_TRAINED_SHARE = 0.01
 SAMPLE = 20  # documents that show whether the texts are tokenised
-
-
-class TrainedOn(UserError):
-    def __init__(self, seen: dict[str, int], total: int) -> None:
-        self.sources = list(seen)
-        self.cause = listing(f"{name} was trained on {number:,}" for name, number in seen.items())
-        self.cause += f" of these {count(total, 'document')}"
-        super().__init__(
-            f"The source {self.cause}, which would make its scores too high. "
-            "(A ranker is also trained on the built-in ranker's data sets.) Choose other documents or other sources.",
-            command="Use --split or --sources, or pass --allow-trained.",
-        )
 
 
 @dataclass(frozen=True)
@@ -67,40 +52,34 @@ def select(corpus: Corpus, study: Study | None, settings: Settings) -> Selection
     baseline = available.get(BASELINE)
     if baseline and not is_comparable(baseline, gold):
         baseline = None
-    scope = set(in_scope(corpus, study, settings.split).values_list("id", flat=True))
-    listed = {run.name: set(run.lists.values_list("document", flat=True)) for run in sources}
-    if settings.covered and not (scope := scope.intersection(*listed.values())):
-        raise UserError(
-            "No document has a list from every source.", command="Name fewer --sources, or leave out --covered."
-        )
+    documents = in_scope(corpus, study, settings.split)
+    scope = set(documents.values_list("id", flat=True))
     chosen = scope.intersection(gold.lists.exclude(phrases=[]).values_list("document", flat=True))
     if not chosen:
         raise UserError(f"None of these documents of {corpus.name!r} has phrases from the gold source {gold.name!r}.")
+    sources, learned, notes = apart_from_training(sources, documents, chosen, settings)
+    scope, chosen = scope - learned, chosen - learned
+    listed = {run.name: set(run.lists.values_list("document", flat=True)) for run in sources}
+    if settings.covered:
+        scope, chosen = scope.intersection(*listed.values()), chosen.intersection(*listed.values())
+        if not chosen:
+            raise UserError(
+                "No document with gold phrases has a list from every source.",
+                command="Name fewer --sources, or leave out --covered.",
+            )
 
-    notes += [Note(text)] if "stem" in settings.matches and (text := no_stemmer(corpus.language)) else []
-    seen = seen_in_training(sources, chosen)
-    overlap = set().union(*seen.values())
-    if settings.allow_trained:
-        notes += [
-            Note(f"{name} was trained on {len(ids):,} of the documents, which makes its scores too high.")
-            for name, ids in seen.items()
-        ]
-    elif len(overlap) > MAX_TRAINED_SHARE * len(chosen):
-        raise TrainedOn({name: len(ids) for name, ids in seen.items()}, len(chosen))
-    elif overlap:
-        notes.append(
-            Note(f"Left out for all sources: {count(len(overlap), 'document')} used to train {listing(seen)}.")
-        )
-        scope, chosen = scope - overlap, chosen - overlap
+    if "stem" in settings.match and (text := no_stemmer(corpus.language)):
+        notes.append(Note(text))
     for name, ids in listed.items():
         if missing := len(chosen - ids):
             text = f"{name} has no list for {missing:,} of {count(len(chosen), 'document')}, which score zero."
             notes.append(Note(text, command="To leave out documents without a list, use --split or --covered."))
-    if settings.convention.all_documents:
+    convention = CONVENTIONS[settings.convention]
+    if convention.all_documents:
         if without := len(scope - chosen):
             notes.append(Note(f"{without:,} of the {len(scope):,} documents have no gold phrases, and score zero."))
         chosen = scope
-    if settings.convention.tokenised and settings.presence and not is_tokenised(corpus, sorted(chosen)[:SAMPLE]):
+    if convention.tokenised and settings.presence and not is_tokenised(corpus, sorted(chosen)[:SAMPLE]):
         text = (
             "This convention expects spaces around punctuation, and these texts have none. "
             "A phrase that touches a comma or a full stop therefore counts as absent."
@@ -130,6 +109,35 @@ def shown_to_judges(gold: Run, sources: list[Run]) -> tuple[list[Run], list[Note
     return shown, [Note(f"Left out: {unseen}. The gold source {why}")]
 
 
+def apart_from_training(
+    sources: list[Run], documents: QuerySet[Document], chosen: set[int], settings: Settings
+) -> tuple[list[Run], set[int], list[Note]]:
+    """The sources that can be scored, and the documents to leave out for all of them because a model learned them."""
+    seen = {name: ids & chosen for name, ids in learned_from(sources, documents).items() if ids & chosen}
+    if settings.allow_trained:
+        text = "{} was trained on {:,} of the documents, which makes its scores too high."
+        return sources, set(), [Note(text.format(name, len(ids))) for name, ids in seen.items()]
+    notes = []
+    # A model that learned every document must not keep the others from being scored, unless it was asked for.
+    others = [run for run in sources if seen.get(run.name) != chosen]
+    if others and not settings.sources:
+        for name in [run.name for run in sources if run not in others]:
+            notes.append(Note(f"{name} is not scored, because it was trained on all of these documents."))
+            del seen[name]
+        sources = others
+    learned = set().union(*seen.values())
+    if learned == chosen:
+        raise UserError(
+            f"All of these documents were used to train {listing(seen)}, so the scores would be too high. "
+            "Choose other documents or sources, or train a model that holds some documents back.",
+            command="Use --split or --sources, or `keyjury train --hold-back 20`.",
+        )
+    if learned:
+        text = f"Left out for all sources: {count(len(learned), 'document')} used to train {listing(seen)}."
+        notes.append(Note(text))
+    return sources, learned, notes
+
+
 def is_tokenised(corpus: Corpus, documents: list[int]) -> bool:
     """Whether most of the commas and full stops that end a word stand alone."""
     texts = " ".join(corpus.documents.filter(pk__in=documents).values_list(Left("text", 2000), flat=True))
@@ -146,14 +154,3 @@ def in_scope(corpus: Corpus, study: Study | None, split: str) -> QuerySet[Docume
         if not documents.exists():
             raise UserError(f"None of these documents has been judged in the study {study.slug!r} yet.")
     return documents
-
-
-def seen_in_training(runs: list[Run], chosen: set[int]) -> dict[str, set[int]]:
-    """For each source that has any: the chosen documents whose text its model was trained on."""
-    trained = {run.name: set(run.trained_on) for run in runs if run.trained_on}
-    if not trained:
-        return {}
-    texts = Document.objects.filter(pk__in=any_of(np.fromiter(chosen, int))).values_list("id", "title", "text")
-    prints = {pk: fingerprint(title, text) for pk, title, text in texts.iterator(200)}
-    seen = {name: {pk for pk, mark in prints.items() if mark in known} for name, known in trained.items()}
-    return {name: ids for name, ids in seen.items() if ids}

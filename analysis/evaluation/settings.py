@@ -1,10 +1,13 @@
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+"""The options of automatic scoring, for the command, the corpus page and the API."""
 
-from analysis.evaluation.conventions import GENERATION, KEYJURY, Convention, convention_named
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from analysis.evaluation.conventions import CONVENTIONS, GENERATION, KEYJURY
+from extraction.common.options import Names, option
 from extraction.errors import UserError
 from extraction.models import AUTHOR
+from extraction.text.match import RULES
 
 BASELINE = "random"
 # A cut-off is a number or one of these. "all" and "M" mean the whole list, and "O" the number of gold phrases.
@@ -25,46 +28,73 @@ TABLES = {
 }
 EMBEDDED = ("semantic", "variety")  # the tables that need the embedding model
 BRIEF = ("scores", "accuracy", "f1", "paper", *EMBEDDED)  # those that need no resampling but that of F1
+MORE = "Sources, match rules and other options"
 
 
 @dataclass(frozen=True)
 class Settings:
     """What to score, and how. Every cut-off is scored under every rule."""
 
-    sources: Sequence[str] = ()  # none means all but the gold source
-    gold: str = AUTHOR
-    split: str = ""
-    tops: Sequence[Top] = (10,)
-    matches: Sequence[str] = ("stem",)
-    convention: Convention = KEYJURY
-    presence: bool = False  # also score the phrases that are in the text, and those that are not, by themselves
-    semantic: bool = False  # also make the tables in EMBEDDED
-    brief: bool = False  # only the tables in BRIEF, which is quicker
-    covered: bool = False  # only the documents for which every source has a list
-    allow_trained: bool = False
-    seed: int = 0
-
-
-def settings_for(
-    table: str = "", convention: str = "", top: str = "", presence: bool = False, semantic: bool = False, **rest: Any
-) -> Settings:
-    """From what a user typed. What they left empty follows from the table and the convention."""
-    if table and table not in TABLES:
-        raise UserError(f"There is no table {table!r}. Choose from {', '.join(TABLES)}.")
-    chosen = convention_named(convention) if convention else GENERATION if table == "paper" else KEYJURY
-    as_in_papers = table == "paper" or chosen is GENERATION
-    return Settings(
-        tops=cut_offs(top or ("5,M" if as_in_papers else "10")),
-        convention=chosen,
-        presence=presence or as_in_papers,
-        semantic=semantic or table in EMBEDDED,
-        brief=table in BRIEF,
-        **rest,
+    gold: str = option(AUTHOR, "", "Gold source", "The source to score against, such as a study's saved consensus.")
+    split: str = option("", "", "Split", "Score only the documents of this split, such as test.")
+    top: str = option(
+        "",
+        "",
+        "Cut-offs",
+        "One or more cut-offs, such as 5,10,M,O. M or all is the whole list, and O is the number of gold phrases. "
+        "The default is 10, or 5,M for the generation convention and the paper's table.",
+    )
+    convention: Literal["", *CONVENTIONS] = option(  # type: ignore[valid-type]
+        "",
+        "",
+        "Convention",
+        "How precision, recall and F1 are computed. The default is keyjury, except for the paper's table. "
+        "Papers on keyphrase generation use generation, which also scores present and absent phrases separately.",
+    )
+    table: Literal["", *TABLES] = option("", "", "Table", "Give only this table.")  # type: ignore[valid-type]
+    sources: Names = option(
+        (),
+        MORE,
+        "Sources",
+        "The sources to score. You can compare versions, such as mine@v1 and mine@v2. "
+        "The default is the newest version of every source.",
+    )
+    match: Names = option(("stem",), MORE, "Match rules", f"One or more of {', '.join(RULES)}.")
+    presence: bool = option(
+        False, MORE, "Score present and absent phrases separately", "A phrase is present if it occurs in the text."
+    )
+    covered: bool = option(
+        False,
+        MORE,
+        "Only documents that every source covers",
+        "Score only the documents for which every source has a list. Otherwise a missing list scores zero.",
+    )
+    seed: int = option(0, MORE, "Seed", "The random seed for the intervals and tests.", least=0, most=2**32 - 1)
+    semantic: bool = option(
+        False, MORE, "Semantic", "Also give KPEval's semantic scores and its measures of variety.", command_only=True
+    )
+    allow_trained: bool = option(
+        False, MORE, "Allow trained", "Also score a model on its own training documents.", command_only=True
     )
 
+    def completed(self) -> "Settings":
+        """What the user left empty follows from the table and the convention."""
+        as_in_papers = self.table == "paper" or self.convention == GENERATION.name
+        return replace(
+            self,
+            top=self.top or ("5,M" if as_in_papers else "10"),
+            convention=self.convention or (GENERATION if as_in_papers else KEYJURY).name,
+            presence=self.presence or as_in_papers,
+            semantic=self.semantic or self.table in EMBEDDED,
+        )
 
-def cut_offs(text: str) -> tuple[Top, ...]:
-    return tuple(dict.fromkeys(map(cut_off, text.replace(",", " ").split())))
+    @property
+    def tops(self) -> tuple[Top, ...]:
+        return tuple(dict.fromkeys(map(cut_off, self.top.replace(",", " ").split())))
+
+    @property
+    def brief(self) -> bool:
+        return self.table in BRIEF
 
 
 def cut_off(word: str) -> Top:

@@ -39,7 +39,7 @@ def argument_for(option: Field) -> dict[str, Any]:
     elif get_origin(option.type) is list:
         kind, text = {"action": "append", "metavar": "TEXT"}, f"{text} Can be repeated."
     elif option.type in (Names, Names | None):
-        kind = {"type": names, "metavar": "A,B"}
+        kind = {"type": lambda text: tuple(names(text)), "metavar": "A,B"}
     elif least is not None:
         kind = {"type": partial(whole_number, least=least), "metavar": "N"}
     elif option.type in (int, float):

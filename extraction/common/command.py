@@ -17,7 +17,9 @@ class StoreOnce(Action):
 
     def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, option: str | None = None) -> None:
         if self.dest in namespace.given and getattr(namespace, self.dest) != values:
-            advice = "Give it once, with commas between the values." if isinstance(values, list) else "Give it once."
+            advice = (
+                "Give it once, with commas between the values." if isinstance(values, list | tuple) else "Give it once."
+            )
             raise ArgumentError(self, f"it is given twice, with different values. {advice}")
         namespace.given |= {self.dest}
         setattr(namespace, self.dest, values)

@@ -1,7 +1,10 @@
+import csv
+
 import pytest
 
 from extraction.importing import import_corpus
 from extraction.models import Corpus, TrainedModel
+from extraction.storing import store_run
 from judging.simulation import simulate
 from tests.support.factories import make_corpus, make_study, store_corpus
 from tests.support.installation import SAMPLE
@@ -35,6 +38,24 @@ def test_the_page_and_the_api_give_the_papers_table(ada):
     assert "convention:generation" in found["signature"]
     for mistake in ({"table": "x"}, {"convention": "x"}, {"top": "0"}, {"top": "1,2,3,4,5,6"}):
         assert ada.api().get("corpora/news/scores", **mistake).status_code in (400, 422)
+
+
+def test_the_page_and_the_api_score_two_versions_side_by_side(ada):
+    corpus = store_corpus([HALF_RIGHT], owner=ada.user)
+    store_run(corpus, "mine", "better", [(corpus.documents.get().pk, ["cocoa", "rain"])])
+    page = ada.press(ada.open("/corpora/news/"), "Score", sources=["mine@v1", "mine"])
+    rows = csv.DictReader(ada.client.get(page.all("//*[@id='scores']//a[.='CSV']/@href")[0]).text.splitlines())
+    assert {row["source"]: float(row["f1"]) for row in rows} == {"mine@v1": 0.5, "mine@v2": 1}
+    assert "mine v1" in ada.client.get(page.all("//a[.='Table for a paper (LaTeX)']/@href")[0]).text
+    for sources in ("mine@v1,mine@v2", ["mine@v1", "mine@v2"]):
+        rows = ada.api().get("corpora/news/scores", sources=sources, match="exact,stem").json()["tables"]["scores"]
+        assert {(row["source"], row["match"]): row["f1"] for row in rows} == {
+            ("mine@v1", "exact"): 0,
+            ("mine@v1", "stem"): 0.5,
+            ("mine@v2", "exact"): 1,
+            ("mine@v2", "stem"): 1,
+        }
+    assert ada.api().get("corpora/news/scores", sources="mine@v3").status_code == 422
 
 
 def test_a_corpus_too_large_to_score_in_a_page_points_to_the_command(ada, monkeypatch):

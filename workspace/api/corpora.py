@@ -4,6 +4,7 @@ from typing import Any
 from django.core.files.uploadedfile import SimpleUploadedFile
 from ninja import File, Form, Query, Router, Status, UploadedFile
 
+from analysis.evaluation.settings import Settings
 from extraction.errors import UserError
 from extraction.models import Corpus
 from judging import sources
@@ -162,10 +163,10 @@ def train(request: Call, name: str, body: schemas.Training) -> Status:
 
 @router.get("/corpora/{slug:name}/scores", response=schemas.ReportOut)
 def read_scores(request: Call, name: str, scoring: Query[schemas.Scoring]) -> dict[str, Any]:
-    """Every source's automatic scores against a gold source."""
+    """One table of automatic scores against a gold source. The default is the table scores."""
     from analysis.report.renderings.data import as_data
 
-    report = browsing.scores(access.corpus_or_404(request.user, name), **scoring.model_dump())
+    report = browsing.scores(access.corpus_or_404(request.user, name), Settings(**dict(scoring)))
     if missing := report.tables[0].missing:
         raise UserError(missing)
     return as_data(report)

@@ -1,18 +1,21 @@
 """What the API takes and gives."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import fields
 from datetime import datetime
-from typing import Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from ninja import Schema, Status
-from pydantic import BaseModel, ConfigDict, Field, create_model, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model, field_validator
 
-from analysis.evaluation.settings import TABLES
+from analysis.evaluation.settings import Settings
 from analysis.report.structure import EPSILON
+from extraction.common.command import names
+from extraction.common.options import REQUIRED, Names, default_of, web_options
 from extraction.models import AUTHOR
 from judging.setup.options import Options
 from judging.setup.presets import PRESETS
@@ -41,10 +44,33 @@ class Input(BaseModel):
 def has_unstorable(value: Any) -> bool:
     if isinstance(value, str):
         return bool(re.search("[\0\ud800-\udfff]", value))
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return any(map(has_unstorable, value))
     members = value if isinstance(value, dict) else getattr(value, "__dict__", {})
     return any(map(has_unstorable, [*members, *members.values()]))
+
+
+def split_at_commas(value: Any) -> Any:
+    """A query can name several things as `a,b`, like a command, or by repeating its parameter."""
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        return names(",".join(value))
+    return value
+
+
+def call_field(option: Any) -> tuple[Any, Any]:
+    about, default = option.metadata, default_of(option)
+    kind = Annotated[Names, BeforeValidator(split_at_commas)] if option.type == Names else option.type
+    described = {"title": about["label"], "description": about["help"], "ge": about["least"], "le": about["most"]}
+    return kind, Field(... if default is REQUIRED else default, **described)
+
+
+def taking(name: str, kind: Any, base: type[Input] = Input, without: Sequence[str] = ()) -> Any:
+    """The input of a call that takes the options of `kind`, beside the fields of `base`."""
+    options: dict[str, Any] = {each.name: call_field(each) for each in web_options(kind) if each.name not in without}
+    return create_model(name, __base__=base, **options)
+
+
+Scoring = taking("Scoring", Settings)
 
 
 class Paging(Input):
@@ -123,16 +149,6 @@ class Training(MethodOptions):
     split: str = Field("", description="By default the split train if there is one, else all.")
 
 
-class Scoring(Input):
-    gold: str = AUTHOR
-    split: str = ""
-    top: str = Field("", description="Cut-offs such as 5,M,O; by default 10, or 5,M for generation and for paper.")
-    match: str = "stem"
-    convention: str = Field("", description="keyjury or generation; by default keyjury, except for the table paper.")
-    presence: bool = Field(False, description="Also score present and absent phrases separately.")
-    table: str = Field("scores", description=f"One of {', '.join(TABLES)}.")
-
-
 class Reporting(Input):
     gold: str = Field("", description="The gold source; by default author.")
     match: str = "exact"
@@ -155,25 +171,18 @@ class StudyBasics(Input):
     preset: str = Field("", description=f"Start from a preset's options: {', '.join(PRESETS)}.")
 
 
-OPTIONS: dict[str, Any] = {
-    option.name: (
-        option.type,
-        Field(getattr(Options(), option.name), title=option.metadata["label"], description=option.metadata["help"]),
-    )
-    for option in fields(Options)
-}
-NewStudy = create_model("NewStudy", __base__=StudyBasics, **OPTIONS)
+NewStudy = taking("NewStudy", Options, StudyBasics)
 
 
 class SourcesChange(Input):
     sources: list[str] | None = Field(None, description="A draft's sources.")
 
 
-StudyChanges = create_model("StudyChanges", __base__=SourcesChange, **OPTIONS)
+StudyChanges = taking("StudyChanges", Options, SourcesChange)
 
 
 def given_options(body: Input) -> dict[str, Any]:
-    return {name: getattr(body, name) for name in body.model_fields_set & set(OPTIONS)}
+    return {each.name: getattr(body, each.name) for each in fields(Options) if each.name in body.model_fields_set}
 
 
 class SharedAddress(Input):

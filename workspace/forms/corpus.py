@@ -1,22 +1,24 @@
 """Forms for uploading, reading columns, extracting and training."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from django.utils.http import urlencode
 
-from analysis.evaluation.conventions import CONVENTIONS, GENERATION, KEYJURY
-from analysis.evaluation.settings import EMBEDDED, TABLES
+from analysis.evaluation.conventions import CONVENTIONS
+from analysis.evaluation.settings import EMBEDDED, TABLES, Settings
 from extraction.corpora.splits import matching
 from extraction.methods.catalogue import METHODS, TRAINABLE
 from extraction.models import AUTHOR, Corpus, Run
 from extraction.text import can_embed
 from extraction.text.languages.codes import NAMES, UNKNOWN
 from extraction.text.match import usable_rules
-from workspace.forms.fields import Files, Lines, described, slug_field
+from workspace.forms.fields import Files, Lines, OptionsForm, described, slug_field
+from workspace.forms.study import source_choices
 from workspace.middleware import MAX_UPLOAD
 from workspace.models import Upload
 
@@ -47,6 +49,10 @@ QUESTIONS: dict[str, Callable[[], forms.Field]] = {
     "as_written": partial(forms.BooleanField, label="These are my phrases. Keep them as written", required=False),
     "skip_bad_files": partial(forms.BooleanField, label="Leave out the files that cannot be read", required=False),
 }
+
+
+def as_choices(names: Iterable[str]) -> list[tuple[str, str]]:
+    return [(name, name) for name in names]
 
 
 def source_field() -> forms.CharField:
@@ -204,27 +210,35 @@ class TrainForm(forms.Form):
         self.fields["split"].choices = choices  # type: ignore[attr-defined]
 
 
-class ScoresForm(forms.Form):
-    gold = forms.ChoiceField(label="Gold source")
-    split = forms.ChoiceField(required=False)
-    top = forms.CharField(
-        label="Cut-offs", required=False, max_length=100, widget=forms.TextInput({"placeholder": "Such as 5,10,M,O"})
-    )
-    match = forms.ChoiceField(label="Match rule", choices=lambda: [(name, name) for name in usable_rules()])
-    convention = forms.ChoiceField(choices=[(name, name) for name in CONVENTIONS])
-    table = forms.ChoiceField(
-        choices=lambda: [(name, title) for name, title in TABLES.items() if name not in EMBEDDED or can_embed()]
-    )
-    presence = forms.BooleanField(label="Score present and absent phrases separately", required=False)
-
+class ScoresForm(OptionsForm):
     def __init__(self, query: QueryDict, corpus: Corpus, sources: dict[str, Run]) -> None:
-        gold = AUTHOR if AUTHOR in sources else next(iter(sources), "")
-        known = corpus.splits()
-        # A model is not scored on what it was trained on.
-        split = next(iter(matching(known, "test")), "") if any(run.trained_on for run in sources.values()) else ""
-        convention = GENERATION if query.get("table") == "paper" else KEYJURY
-        defaults = {"gold": gold, "split": split, "match": "stem", "convention": convention.name, "table": "scores"}
-        super().__init__(defaults | query.dict())
-        self.fields["gold"].choices = [(name, name) for name in sources]  # type: ignore[attr-defined]
-        choices = [("", "All"), *((name, name) for name in known)]
-        self.fields["split"].choices = choices  # type: ignore[attr-defined]
+        known, versions = corpus.splits(), source_choices(corpus, None)
+        trained = any(run.trained_on for run in sources.values())
+        data = query.copy()
+        data.setdefault("gold", AUTHOR if AUTHOR in sources else next(iter(sources), ""))
+        data.setdefault("split", next(iter(matching(known, "test")), "") if trained else "")
+        data.setdefault("table", "scores")
+        data.setlistdefault("match", list(Settings.match))
+        tables = [(name, title) for name, title in TABLES.items() if name not in EMBEDDED or can_embed()]
+        super().__init__(
+            Settings,
+            data,
+            {},
+            gold={"choices": versions},
+            split={"choices": [("", "All"), *as_choices(known)]},
+            top={"max_length": 100, "widget": forms.TextInput({"placeholder": "Such as 5,10,M,O"})},
+            convention={"choices": [("", "Default"), *as_choices(CONVENTIONS)]},
+            table={"choices": tables},
+            sources={"choices": versions},
+            match={"choices": described(usable_rules()), "help_text": "When a phrase counts as a gold phrase."},
+        )
+        for field in self.in_view():  # they stand in one row
+            field.help_text = ""
+
+    def query(self, *leaving_out: str) -> str:
+        """For a link that scores in the same way."""
+        kept = {name: self.data.getlist(name) for name in self.fields if name not in leaving_out}  # type: ignore[attr-defined]
+        return f"?{urlencode(kept, doseq=True)}"
+
+    def paper_query(self) -> str:
+        return self.query("top", "convention", "match")

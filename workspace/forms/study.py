@@ -1,19 +1,20 @@
 """The forms that make and change a study. Their fields, their groups and their wording come from `Options`."""
 
 from dataclasses import Field, asdict, dataclass, fields
-from typing import Any, Literal, get_args, get_origin
+from typing import Any
 
 from django import forms
 from django.conf import settings
 from django.utils.html import format_html
 
+from extraction.common.options import choices_of
 from extraction.models import Corpus
 from judging.designs import DESIGNS
 from judging.models import Study
 from judging.setup.editing import WORDING
 from judging.setup.options import Options, Practice
 from judging.sources import stored_runs
-from workspace.forms.fields import Lines, described, slug_field
+from workspace.forms.fields import Lines, described, field_for, slug_field
 
 IN_VIEW = ["design", "top", "scale", "scale_order"]  # every other option is folded away under its group
 PARAGRAPHS = {"instructions", "consent"}
@@ -25,26 +26,20 @@ CHOICE_NAMES = {
 }
 
 
-def field_for(option: Field) -> forms.Field:
-    meaning = option.metadata["help"] + " Enter one per line." * (option.type == list[str])
-    # Messages, the docs and the command know an option by this name.
-    meaning = format_html("{} <code>{}</code>", meaning, option.name.replace("_", "-"))
-    common = {"label": option.metadata["label"], "help_text": meaning, "required": False}
+def study_field(option: Field) -> forms.Field:
+    special: dict[str, Any] = {}
     if option.name == "design":
         markup = '<span data-vote="{}">{}</span>'  # the stylesheet shows the scale's fields only for ratings
         summaries = {name: format_html(markup, design.vote, design.summary) for name, design in DESIGNS.items()}
-        return forms.ChoiceField(choices=described(summaries), widget=forms.RadioSelect, **common)
-    if get_origin(option.type) is Literal:
-        names = CHOICE_NAMES.get(option.name, {})
-        choices = [(value, names.get(value, value.capitalize())) for value in get_args(option.type)]
-        return forms.ChoiceField(choices=choices, **common)
-    if option.type == list[str]:
-        return Lines(**common)
-    if option.name in PARAGRAPHS:
-        return forms.CharField(widget=forms.Textarea({"rows": 4}), **common)
-    if option.type in (int, float):
-        return (forms.IntegerField if option.type is int else forms.FloatField)(min_value=0, **common)
-    return (forms.BooleanField if option.type is bool else forms.CharField)(**common)
+        special = {"choices": described(summaries), "widget": forms.RadioSelect}
+    elif names := CHOICE_NAMES.get(option.name):
+        special = {"choices": [(value, names.get(value, value.capitalize())) for value in choices_of(option)]}
+    elif option.name in PARAGRAPHS:
+        special = {"widget": forms.Textarea({"rows": 4})}
+    field = field_for(option, **special)
+    # Messages, the docs and the command know an option by this name.
+    field.help_text = format_html("{} <code>{}</code>", field.help_text, option.name.replace("_", "-"))
+    return field
 
 
 def source_choices(corpus: Corpus, model: Study | None) -> list[tuple[str, str]]:
@@ -90,7 +85,7 @@ class StudyForm(forms.Form):
         super().__init__(data, initial={**initial, "sources": sources})
         self.fields["sources"].choices = source_choices(corpus, model)  # type: ignore[attr-defined]
         self.options = [option for option in fields(Options) if option.name != "practice"]
-        self.fields |= {option.name: field_for(option) for option in self.options}
+        self.fields |= {option.name: study_field(option) for option in self.options}
         items = [asdict(item) for item in options.practice]
         items += [{}] * (PRACTICE_SLOTS - len(items))
         self.practice = [
@@ -138,7 +133,7 @@ class WordingForm(forms.Form):
     def __init__(self, data: Any, options: Options) -> None:
         super().__init__(data, initial=asdict(options))
         offered = [name for name in WORDING if name != "criterion" or options.criterion]
-        self.fields = {option.name: field_for(option) for option in fields(Options) if option.name in offered}
+        self.fields = {option.name: study_field(option) for option in fields(Options) if option.name in offered}
 
     def clean_instructions(self) -> str:
         return self.cleaned_data["instructions"].replace("\r\n", "\n")

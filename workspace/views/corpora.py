@@ -9,7 +9,7 @@ from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header, urlencode
+from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from extraction.methods.catalogue import METHODS, TRAINABLE
@@ -65,8 +65,8 @@ def detail(request: Request, name: str) -> HttpResponse:
         from analysis.report.renderings.page import card
 
         with mistakes_on(form):
-            report = browsing.scores(corpus, **form.cleaned_data)
-            context |= {"card": card(report.tables[0], report.labels), "query": f"?{urlencode(form.cleaned_data)}"}
+            report = browsing.scores(corpus, form.chosen())
+            context |= {"card": card(report.tables[0], report.labels), "query": form.query()}
     return render(request, "workspace/corpus.html", context)
 
 
@@ -79,7 +79,7 @@ def scores_file(request: Request, name: str, table: str, ending: str) -> HttpRes
     form = ScoresForm(query, corpus, corpus.sources())
     if form.is_valid():
         with mistakes_on(form):
-            return download(browsing.scores(corpus, **form.cleaned_data), corpus.name, ending, table)
+            return download(browsing.scores(corpus, form.chosen()), corpus.name, ending, table)
     raise Http404
 
 

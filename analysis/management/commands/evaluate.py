@@ -3,13 +3,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from analysis.evaluation.conventions import CONVENTIONS
-from analysis.evaluation.settings import EMBEDDED, TABLES, Settings, settings_for
+from analysis.evaluation.settings import EMBEDDED, TABLES, Settings
 from analysis.report.structure import FORMATS, Report
+from extraction.common.arguments import add_options, given_values
 from extraction.common.command import KeyJuryCommand, names, refuse_unused
 from extraction.errors import UserError
-from extraction.models import AUTHOR, Corpus
-from extraction.text.match import RULES
+from extraction.models import Corpus
 from judging.models import Study
 
 
@@ -26,43 +25,16 @@ class Command(KeyJuryCommand):
             metavar="CORPUS",
             help="Write CORPUS:STUDY to score only the documents judged in that study.",
         )
-        add("--sources", type=names, default=[], help="The sources to score (default: all except the gold source).")
-        add("--gold", default=AUTHOR, help="default: author")
-        add("--split", default="", help="Score only the documents of this split, such as test.")
-        add(
-            "--top",
-            default="",
-            help="One or more cut-offs, such as 5,10,M,O. M or all is the whole list, and O is the number of gold "
-            "phrases (default: 10, or 5,M for the generation convention and the paper's table).",
-        )
-        add(
-            "--convention",
-            choices=CONVENTIONS,
-            help="How precision, recall and F1 are computed (default: keyjury). Papers on keyphrase generation use "
-            "generation, which also turns on --presence.",
-        )
-        add(
-            "--match",
-            type=names,
-            default=["stem"],
-            help=f"One or more match rules from {','.join(RULES)} (default: stem).",
-        )
-        add("--presence", action="store_true", help="Also score present and absent keyphrases separately.")
-        add("--semantic", action="store_true", help="Also give KPEval's semantic scores and its measures of variety.")
+        add_options(parser, Settings)
         add("--study", metavar="SLUG", help="Score only the documents judged in this study.")
-        add("--covered", action="store_true", help="Score only the documents for which every source has a list.")
-        add("--allow-trained", action="store_true", help="Also score a model on its own training documents.")
         add(
             "--figure",
             type=Path,
             metavar="FILE",
             help="Save a chart of accuracy by corpus and source, as .svg, .pdf or .png.",
         )
-        add("--seed", type=int, default=0, help="The random seed for the intervals and tests.")
         add("--format", choices=FORMATS, help="default: text")
-        one = parser.add_mutually_exclusive_group().add_argument
-        one("--table", default="", metavar="NAME", help=f"Only this table: {', '.join(TABLES)}.")
-        one(
+        add(
             "--paper",
             action="store_true",
             help="The table for a paper, as LaTeX: present and absent F1@5 and F1@M in the generation convention.",
@@ -81,13 +53,12 @@ class Command(KeyJuryCommand):
             name, _, slug = argument.partition(":")
             slug = slug or options["study"]
             subjects.append((Corpus.named(name), Study.named(slug) if slug else None))
+        refuse_unused(options, "paper", options["table"] in (None, "paper"), "no other --table")
         table = "paper" if options["paper"] else options["table"]
         format = options["format"] or ("latex" if options["paper"] else "text")
         refuse_unused(options, "top", table not in EMBEDDED, "other tables, because this one scores whole lists")
-        same = ("sources", "gold", "split", "top", "convention", "presence", "semantic", "covered", "allow_trained")
-        given = {name: options[name] for name in same}
-        first = table or ("scores" if format == "text" else "")
-        settings = settings_for(first, matches=options["match"], seed=abs(options["seed"]), **given)
+        needed = table or ("scores" if format == "text" else "")
+        settings = Settings(**given_values(Settings, options) | {"table": needed}).completed()
         with self.progress("Scoring") as progress:
             report = evaluate(subjects, settings, progress)
         if path:
@@ -109,7 +80,9 @@ class Command(KeyJuryCommand):
 
 def overview(report: Report, settings: Settings) -> Report:
     """What fits a screen: one row for each source, and the names of the other tables."""
-    shown = ["f1" if settings.presence or len(settings.tops) > 1 else "scores", *EMBEDDED * settings.semantic]
+    shown = ["f1" if settings.presence or len(settings.tops) > 1 else "scores"]
+    if settings.semantic:
+        shown += EMBEDDED
     others = ", ".join(name for name in TABLES if name not in shown)
     advice = f"{report.command}\nOther tables, for --table: {others}.".strip()
     return replace(report, tables=[table for table in report.tables if table.name in shown], command=advice)

@@ -185,10 +185,10 @@ def test_semantic_scores_take_the_nearest_phrase_and_variety_counts_repeats(monk
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--table", "best"], "no table 'best'. Choose from scores"),
+        (["--table", "best"], r"invalid choice: 'best' .choose from '?scores"),
         (["--top", "5,G"], "'G' is not a cut-off"),
         (["--top", ","], "at least one cut-off"),
-        (["--paper", "--table", "micro"], "not allowed with"),
+        (["--paper", "--table", "micro"], "no other --table"),
         (["--table", "semantic", "--top", "5"], "whole lists"),
     ],
 )

@@ -7,6 +7,7 @@ from django.core.management import CommandError, call_command
 from sklearn.metrics import precision_recall_fscore_support
 
 from analysis.evaluation import lists as stored_lists
+from analysis.evaluation.settings import Settings
 from analysis.report.structure import FORMATS
 from extraction.storing import store_run
 from extraction.text.fingerprint import fingerprint
@@ -33,7 +34,7 @@ def scores(*arguments, key="source"):
 
 
 def corpus_scores(corpus, gold="author", split=""):
-    return browsing.scores(corpus, gold, split, "", "stem").tables[0]
+    return browsing.scores(corpus, Settings(gold, split)).tables[0]
 
 
 def measures(row):
@@ -117,9 +118,13 @@ def test_a_missing_list_scores_zero_and_is_pointed_out(corpus):
 
 def test_a_model_is_not_scored_on_its_training_documents_unless_allowed(corpus):
     trained(corpus, corpus.documents.filter(split="train"))
-    with pytest.raises(CommandError, match=r"kea was trained on 1 of these 3 documents.*--allow-trained"):
-        run("news")
-    assert scores("news", "--split", "test")["kea"]["f1"] == 0.5
+    assert {row["documents"] for row in scores("news").values()} == {2}
+    assert "1 document used to train kea" in run("news")
+    assert list(scores("news", "--split", "train")) == ["mine", "random"]
+    assert "kea is not scored" in run("news", "--split", "train")
+    with pytest.raises(CommandError, match=r"All of these documents were used to train kea.*--hold-back"):
+        run("news", "--split", "train", "--sources", "kea,mine")
+    assert list(scores("news", "--split", "test")) == ["mine", "random", "kea"]
     assert "scores too high" in run("news", "--allow-trained")
 
 
@@ -193,11 +198,11 @@ def test_a_mistake_is_named(corpus, arguments, message):
 def test_the_corpus_page_gets_the_same_table_and_notices_a_new_source(corpus):
     assert corpus_scores(corpus).frame.to_dict("records") == tables("news")["scores"]
     trained(corpus, corpus.documents.filter(split="train"))
-    assert "kea was trained on 1" in corpus_scores(corpus).note
+    assert "1 document used to train kea" in corpus_scores(corpus).note
     assert list(corpus_scores(corpus, split="test").frame["source"]) == ["mine", "random", "kea"]
     assert "no source 'editor'" in corpus_scores(corpus, gold="editor").missing
 
 
 def test_the_signature_on_the_corpus_page_holds_those_of_the_sources(corpus):
     corpus.runs.filter(name="mine").update(signature="imported|abc")
-    assert "mine:(imported|abc)" in browsing.scores(corpus, "author", "", "10", "stem").signature
+    assert "mine:(imported|abc)" in browsing.scores(corpus, Settings()).signature
