@@ -7,7 +7,6 @@ from extraction.errors import UserError
 from extraction.models import PhraseList, Run
 from extraction.storing import as_json, insert, store_run
 from judging.models import Source, Study
-from judging.serving.locking import locked
 
 
 class Derived(NamedTuple):
@@ -72,7 +71,7 @@ def remake(study: Study, run: Run, kind: str, make: Callable[[], Derived]) -> No
             made = make()
         except UserError:
             made = None
-        with locked(study):
+        with study.locked():
             if withdrawals(study) != before:  # one more judge withdrew after the votes were read
                 continue
             run.lists.all().delete()

@@ -10,8 +10,6 @@ from pathlib import Path
 
 from django.db import connection
 
-from judging.serving import queries
-
 PATIENCE = 0.1  # seconds; judges cannot write while a checkpoint waits for a reader
 
 
@@ -37,6 +35,8 @@ def finish_erasing() -> None:
     """The background worker's round."""
     if connection.vendor == "sqlite" and reminder().exists():
         # A passive checkpoint holds up nobody, and tells whether the long read has ended.
-        ((_, pages, copied),) = queries.rows("PRAGMA wal_checkpoint(PASSIVE)")
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")
+            _, pages, copied = cursor.fetchone()
         if pages == copied:
             erase_log()

@@ -1,11 +1,13 @@
 """A study and what it is made of."""
 
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from hashlib import sha256
 from typing import TYPE_CHECKING, Self
 
-from django.db import models
+from django.db import connection, models, transaction
 from django.db.models import F, Q
 from django.urls import reverse
 from django.utils import timezone
@@ -108,6 +110,13 @@ class Study(Owned):
         others = self.corpus.sources().values() if sees_corpus else []
         return own | {run.name: run for run in others if run.name not in own and run.version_key not in versions}
 
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """A transaction that makes others wait for this study. On SQLite, every transaction makes all others wait."""
+        with transaction.atomic():
+            Study.objects.select_for_update(no_key=True).filter(pk=self.pk).exists()
+            yield
+
     def change(self, **fields: object) -> None:
         self.change_if({}, **fields)
 
@@ -180,3 +189,10 @@ class Item(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "position"], name="one_item_a_position")]
         indexes = [models.Index(fields=["study", "load", "position"]), models.Index(fields=["study", "judged"])]
+
+    @staticmethod
+    def update_statistics() -> None:
+        """Until PostgreSQL knows how many items a new study has, it sorts them all for each judge, index or no."""
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute("ANALYZE judging_item (study_id, position, document_id, load, judged)")

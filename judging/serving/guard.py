@@ -7,13 +7,13 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.db import Error
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.utils import translation
 
 from extraction.errors import first_line
 from judging.dispatch.admission import TooManyNewJudges
 from judging.models import Judge, Study
-from judging.serving import pages, queries, rate_limit, tickets
+from judging.serving import pages, rate_limit, tickets
 
 logger = logging.getLogger(__name__)
 
@@ -53,11 +53,9 @@ def judging_view(
         if request.method == "POST" and from_another_site(request):
             return HttpResponse("This form was sent from another site.", content_type="text/plain", status=403)
         try:
-            study, judge = queries.first_read(slug, tickets.claimed_code(request))
-            if study is None:
-                raise Http404
+            study, judge = tickets.study_and_judge(request, slug)
             with translation.override(study.options.page_language):
-                return view(request, study, tickets.read_cookie(request, study, judge))
+                return view(request, study, judge)
         except TooManyNewJudges:
             return try_again(request, "crowded", 429)
         except Error as error:

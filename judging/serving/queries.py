@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import chain
 from typing import Any, TypeVar
 
-from django.db import Error, connection, models
+from django.db import connection, models
 
 from extraction.models import Document
 from judging.models import Item, Judge, Study
@@ -82,16 +81,6 @@ def study_and_judge(slug: str, code: str) -> tuple[Study | None, Judge | None]:
     return study, instance(Judge, found[1]) if found[1][0] else None
 
 
-def first_read(slug: str, code: str) -> tuple[Study | None, Judge | None]:
-    """Django spends a round trip in each request to check its connection. This read is the check, unless it fails."""
-    if connection.connection is not None and not connection.health_check_done:
-        connection.health_check_done = True
-        with suppress(Error):
-            return study_and_judge(slug, code)
-        connection.health_check_done = False
-    return study_and_judge(slug, code)
-
-
 def item_at(study: Study, position: int, to_show: bool) -> Item:
     """With its document, if it is to be shown. Its counts for a quota may be out of date."""
     where, key = "WHERE study_id = %s AND position = %s", (study.secret, study.revision, position)
@@ -107,9 +96,3 @@ def item_at(study: Study, position: int, to_show: bool) -> Item:
     item = instance(Item, row)
     item.document = instance(Document, document)
     return item
-
-
-def note_new_items() -> None:
-    """Until PostgreSQL knows how many items a new study has, it sorts them all for each judge, index or no."""
-    if connection.vendor == "postgresql":
-        execute("ANALYZE judging_item (study_id, position, document_id, load, judged)")

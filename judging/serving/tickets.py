@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.core.signing import BadSignature, Signer, b64_decode, b64_encode
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
 
 from judging.designs.assignment import Assignment
 from judging.models import Judge, Study
@@ -98,21 +99,24 @@ def first_shown(request: HttpRequest, study: Study, ticket: Ticket) -> Ticket:
     return ticket._replace(sent=earlier.sent) if earlier else ticket
 
 
-def claimed_code(request: HttpRequest) -> str:
-    """The cookie's code before its signature is checked, which needs the study."""
-    code = request.COOKIES.get(COOKIE, "").partition(":")[0].partition("~")[0]
-    return code if code.isalnum() else ""
-
-
-def read_cookie(request: HttpRequest, study: Study, stored: Judge | None) -> Judge | None:
-    """The judge that the cookie names. `stored` is the row for its claimed code, if there is one."""
-    identity = unsigned(study, COOKIE, request.COOKIES.get(COOKIE, ""))
-    if not identity:
-        return None
+def study_and_judge(request: HttpRequest, slug: str) -> tuple[Study, Judge | None]:
+    """The study, and the judge that the cookie names. A judge is unsaved until their first post."""
+    cookie = request.COOKIES.get(COOKIE, "")
+    claimed = cookie.partition(":")[0].partition("~")[0]  # its signature can be checked only with the study
+    judges = Judge.objects.select_related("study")
+    try:
+        stored = judges.get(study__slug=slug, code=claimed) if claimed.isalnum() else None
+    except Judge.DoesNotExist:
+        stored = None
+    study = stored.study if stored else get_object_or_404(Study, slug=slug)
+    if study.state == Study.State.BUILDING:
+        raise Http404
+    if not (identity := unsigned(study, COOKIE, cookie)):
+        return study, None
     code, recruiter_id = split_identity(identity)
     judge = stored or Judge(code=code)
     judge.recruiter_id = judge.recruiter_id or recruiter_id
-    return judge
+    return study, judge
 
 
 def write_cookie(response: HttpResponse, study: Study, code: str, recruiter_id: str) -> None:

@@ -20,7 +20,6 @@ from extraction.text.languages.codes import CAPITALISES_NOUNS, ENGLISH
 from judging.designs.scales import with_order
 from judging.lifecycle import delete_study
 from judging.models import Item, Source, Study
-from judging.serving import queries
 from judging.setup.continuing import check_continuable, earlier_submissions, join_rounds, round_notes
 from judging.setup.document_choice import DocumentChoice, select
 from judging.setup.notes import Offers, fairness_notes, option_notes, page_notes
@@ -186,7 +185,7 @@ def write(
             item.judged = item.load = earlier[item.document_id]
         done += len(Item.objects.bulk_create(items))
         progress(done, len(offers))
-    queries.note_new_items()
+    Item.update_statistics()
     study.change(size=len(offers))
     return notes
 

@@ -13,7 +13,6 @@ from judging.designs.scales import with_order
 from judging.dispatch.rounds import other_rounds
 from judging.lifecycle import delete_study
 from judging.models import Study
-from judging.serving.locking import locked
 from judging.setup import creation
 from judging.setup.continuing import pooling_notes
 from judging.setup.options import Options
@@ -87,7 +86,7 @@ def edit_study(
 
 
 def correct(study: Study, given: Mapping[str, Any]) -> list[Note]:
-    with locked(study):
+    with study.locked():
         before = Study.named(study.slug)
         changes = changed(before, {name: given[name] for name in WORDING if name in given})
         options = replace(before.options, **changes)
@@ -134,7 +133,7 @@ def rebuild(draft: Study, given: Mapping[str, Any], sources: list[str] | None, p
                 made = creation.fill_from(study, draft, other_rounds(draft), progress)
             else:
                 made = creation.fill(study, runs, other_rounds(draft), progress)
-            with locked(draft):
+            with draft.locked():
                 current = Study.objects.filter(pk=draft.pk).first()
                 if current is None or not is_editable(current) or current.settings != draft.settings:
                     raise UserError(

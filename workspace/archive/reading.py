@@ -18,8 +18,7 @@ from extraction.corpora.files import MB, File, files_of, printable
 from extraction.errors import UserError
 from extraction.models import Document, Run, VocabularySubject
 from extraction.storing import as_json, insert, is_name_taken, new_corpus
-from judging.models import Study
-from judging.serving.queries import note_new_items
+from judging.models import Item, Study
 from judging.setup.creation import hidden_study, reserved_slug
 from judging.setup.options import SECRET_OPTIONS, Options
 from judging.setup.validation import require
@@ -54,7 +53,7 @@ def import_study(
             # Judges would find no text to read, or no way back to their pay.
             unfit = not manifest.texts or manifest.withheld or checks.options.recruiter
             state = Study.State.PAUSED if unfit and manifest.study.state == Study.State.OPEN else manifest.study.state
-            note_new_items()
+            Item.update_statistics()
             study.change(state=state, created=manifest.study.created)
     return study
 
