@@ -22,7 +22,7 @@ lowest:
 	$(PYTHON) -m venv $$env; \
 	$$env/bin/pip install --quiet --disable-pip-version-check uv; \
 	install="$$env/bin/uv pip install --quiet --python $$env/bin/python"; \
-	$$install --resolution lowest-direct -r pyproject.toml --extra embedding --extra dask --extra llm; \
+	$$install --resolution lowest-direct -r pyproject.toml --extra embedding --extra dask; \
 	$$install hypothesis playwright psutil pytest pytest-django pytest-xdist requests; \
 	$$env/bin/pytest -q -n auto --maxprocesses 4 --disable-warnings $(SMOKE) $(ARGS)
 

@@ -1,3 +1,3 @@
 """Documents and their keyphrases: reading corpora, extracting phrases and scoring them."""
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"

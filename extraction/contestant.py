@@ -52,7 +52,8 @@ class Contestant:
             failures = Counter(self.replies.values_list("failure", flat=True))
             if not failures.pop("", 0):
                 said = f"{self.settings.model} gave keyphrases for no document: {described(failures)}. {problem}"
-                raise UserError(said.strip(), command="To ask again after any kind of failure, add --set retry=yes.")
+                self.replies.delete()  # so that the next run asks again
+                raise UserError(said.strip())
             (run,) = store_runs(self.corpus, [new], self.lists())
         if not failures:
             return run, []

@@ -1,12 +1,13 @@
-"""The names of sources in a report of several studies, where one name must never stand for two versions."""
+"""The names of sources and models in a report of several studies, where one name must never stand for two versions."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from analysis.report.subject import Subject
 from analysis.stats.votes import Votes
 from extraction.models import Run
-from judging.models import Study
+from judging.models import ModelJudge, Study
 
 
 def told_apart(subjects: Sequence[Subject], one_name: bool = False) -> list[Subject]:
@@ -28,8 +29,11 @@ def told_apart(subjects: Sequence[Subject], one_name: bool = False) -> list[Subj
         number = [*namesakes].index(run.version_key) + 1  # two sources that had this name at different times
         return run.called(f"{run.name} ({number})", f"{run.label} ({number})")
 
+    judges = list(ModelJudge.objects.filter(study__in=studies.values()))
     return [
-        renamed(subject, [distinct(run, studies[at]) for run in runs[at]]) if at in runs else subject
+        models_told_apart(renamed(subject, [distinct(run, studies[at]) for run in runs[at]]), judges)
+        if at in runs
+        else subject
         for at, subject in enumerate(subjects)
     ]
 
@@ -46,3 +50,17 @@ def renamed(subject: Subject, runs: list[Run]) -> Subject:
     changed = subject.changed(rename)
     criteria = (replace(each, models={n: rename(own) for n, own in each.models.items()}) for each in changed.criteria)
     return replace(changed.on(*criteria), gold=gold)
+
+
+def models_told_apart(subject: Subject, judges: list[ModelJudge]) -> Subject:
+    """A name that stands for different models or temperatures gets the name of its study added."""
+    meanings = {(judge.name, judge.model, judge.settings.get("temperature")) for judge in judges}
+    shared = {name for name, uses in Counter(name for name, _, _ in meanings).items() if uses > 1}
+    if not shared:
+        return subject
+
+    def distinct(name: str) -> str:
+        return f"{name} ({subject.name})" if name in shared else name
+
+    criteria = (replace(each, models={distinct(n): own for n, own in each.models.items()}) for each in subject.criteria)
+    return subject.on(*criteria)

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from extraction.errors import UserError
-from extraction.llm.failures import NO_REPLY, Failed
+from extraction.llm.failures import NO_REPLY, Failed, Rejected
 from extraction.llm.messages import Request
 from extraction.llm.server import Server
 from extraction.llm.settings import Settings
@@ -17,13 +17,15 @@ Key = TypeVar("Key")
 BEAT = 0.5  # seconds, at most, between two chances to cancel
 GRACE = 2.0  # seconds for which replies under way are still awaited after a cancellation
 GIVE_UP = 20  # requests in a row without a reply
+MESSAGES = 3  # how many different messages of the server are passed on
 
 
 class Result(NamedTuple):
     reply: dict[str, Any]  # empty after a failure
     failure: str = ""
     seconds: float = 0
-    detail: str = ""  # why there was no reply
+    detail: str = ""  # what the server said about the failure
+    rejected: bool = False
 
 
 def ask_all(
@@ -35,7 +37,7 @@ def ask_all(
 ) -> str:
     """`progress` gets the number of results so far, and cancels by raising. Both are called in this thread.
 
-    Returns a sentence on the last request that had no reply, if there was one.
+    Returns what the server said about the requests that failed.
     """
     from anyio.from_thread import start_blocking_portal
 
@@ -43,14 +45,18 @@ def ask_all(
 
     client, waiting = Client(server, settings), iter(requests)
     running: dict[Future[Result], Key] = {}
-    done, unanswered, problem = 0, 0, ""
+    done, unanswered, working = 0, 0, False
+    details: list[str] = []
+
+    def problem() -> str:
+        return f"There was a problem with {server.url}. {' '.join(details[-MESSAGES:])}" if details else ""
 
     async def attempt(request: Request) -> Result:
         start = time.monotonic()
         try:
             return Result(await client.ask(request), seconds=time.monotonic() - start)
         except Failed as failed:
-            return Result({}, failed.kind, time.monotonic() - start, failed.detail)
+            return Result({}, failed.kind, time.monotonic() - start, failed.detail, isinstance(failed, Rejected))
 
     def collect(finished: Iterable[Future[Result]]) -> list[Result]:
         results = [(running.pop(future), future.result()) for future in finished if not future.exception()]
@@ -66,19 +72,24 @@ def ask_all(
                 for key, request in islice(waiting, settings.concurrency - len(running)):
                     running[portal.start_task_soon(attempt, request)] = key
                 if not running:
-                    return problem
+                    return problem()
                 finished = wait(running, BEAT, FIRST_COMPLETED).done
                 for result in collect(finished):
-                    done, unanswered = done + 1, unanswered + 1 if result.failure == NO_REPLY else 0
-                    problem = f"There was a problem with {server.url}. {result.detail}" if result.detail else problem
+                    done += 1
+                    if result.failure != NO_REPLY:
+                        unanswered, working = 0, True
+                    elif not (result.rejected and working):  # once the model has replied, a rejection is about one text
+                        unanswered += 1
+                    if result.detail and result.detail not in details[-MESSAGES:]:
+                        details.append(result.detail)
                 for future in finished:
                     future.result()  # raises what ends the whole run
                 if unanswered >= GIVE_UP:
-                    raise UserError(f"{problem} Run this again to carry on.")
+                    raise UserError(f"{problem()} Run this again to carry on.")
         finally:
             try:
                 collect(wait(running, GRACE).done)
             finally:
                 for future in running:
                     future.cancel()
-                portal.call(client.api.close)
+                portal.call(client.http.aclose)

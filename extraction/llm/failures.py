@@ -20,6 +20,10 @@ class Failed(Exception):
         self.kind, self.detail = kind, detail
 
 
+class Rejected(Failed):
+    """The server would not take this request. That may be about its text alone, or about every request."""
+
+
 def described(failures: Mapping[str, int]) -> str:
     """Such as `2 refused by the model and 1 with an invalid reply`."""
     return listing(f"{failures[kind]:,} {words}" for kind, words in FAILURES.items() if failures.get(kind))

@@ -2,11 +2,10 @@
 
 import os
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from urllib.parse import urlsplit
 
 from extraction.common.wording import count
-from extraction.errors import UserError, missing_extra
+from extraction.errors import UserError
 
 EXAMPLE = "http://127.0.0.1:8080/v1"
 
@@ -43,8 +42,6 @@ def named_server() -> Server:
         raise UserError(f"KEYJURY_LLM_URL must look like {EXAMPLE}. A key or password belongs in KEYJURY_LLM_KEY.")
     if not (key.isascii() and key.isprintable()):
         raise UserError("KEYJURY_LLM_KEY holds a character that a key cannot have. Copy the key again.")
-    if not find_spec("openai"):
-        raise missing_extra("Asking a model server", "llm")
     return Server(url.rstrip("/").removesuffix("/chat/completions"), key)
 
 

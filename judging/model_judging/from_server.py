@@ -39,7 +39,7 @@ class ModelRun:
         """Documents with a failure come last, so that a text which breaks the server cannot block the rest."""
         failed = {item for (item, _), failure in self.earlier.items() if failure}
         for task in self.pages.tasks(sorted(items, key=failed.__contains__)):
-            if not is_settled(self.earlier.get((task.item.pk, task.pages[0].number), NO_REPLY), self.settings.retry):
+            if not is_settled(self.earlier.get(task.key, NO_REPLY), self.settings.retry):
                 yield task
 
     def size(self, step: int = 1) -> tuple[int, int]:
@@ -73,11 +73,9 @@ class ModelRun:
                     said = (
                         f"{self.name} gave no votes on {count(sum(failures.values()), 'page')}: {described(failures)}."
                     )
-                    raise UserError(
-                        f"{said} {problem}".strip(), command="" if problem else "To ask them again, add --retry."
-                    )
+                    raise UserError(f"{said} {problem}".strip())
             finally:
-                if not self.judge.answers.exclude(failure=NO_REPLY).exists():  # the model was never reached
+                if not self.judge.answers.filter(failure="").exists():  # so that the next run asks again
                     self.judge.delete()
                 storing.announce_change(self.study)
         return storing.summary(self.judge, problem)

@@ -35,6 +35,11 @@ class Task:
     pages: list[Page] = field(default_factory=list)
 
     @property
+    def key(self) -> tuple[int, int]:
+        """Of its first stored answer: the item and the page."""
+        return self.item.pk, self.pages[0].number
+
+    @property
     def id(self) -> str:
         """Opaque. It changes with the wording, so an answer can never be taken for that of another question."""
         text = f"{self.item.position} {self.request.system} {self.request.user}"

@@ -45,7 +45,7 @@ class Prompt:
         found = [ROLE, f"{question}\n{hint}"]
         for part in parts:
             criterion = f"{part.name}: {part.question} {part.definition}".strip() if named else ""
-            stars = INDISPENSABLE * part.design.options.indispensable
+            stars = INDISPENSABLE if part.design.options.indispensable else ""
             found.append("\n".join(filter(None, [criterion, f"For each {thing}, {self.how(part.design)}", stars])))
         for example in options.practice:
             found.append(f"An example with the right answers: {json.dumps(asdict(example), ensure_ascii=False)}")

@@ -1,6 +1,5 @@
 """A model's record and its answers. They have tables of their own, which nothing about people reads."""
 
-from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -42,6 +41,14 @@ def judge_for(pages: Pages, name: str, model: str, settings: dict[str, Any]) -> 
             command=f"Use --name, or `keyjury model_judge {study} --model NAME --delete`.",
         )
     judge.settings = settings
+    return judge
+
+
+def named(study: Study, name: str) -> ModelJudge:
+    judge = study.model_judges.filter(name=name).first()
+    if judge is None:
+        known = ", ".join(study.model_judges.values_list("name", flat=True))
+        raise UserError(f"{study} has no votes of a model named {name!r}; it has {known or 'none'}.")
     return judge
 
 
@@ -99,7 +106,8 @@ def summary(judge: ModelJudge, problem: str = "") -> tuple[str, list[Note]]:
     notes = []
     if failures:
         text = f"{count(sum(failures.values()), 'page')} gave no votes: {described(failures)}. {problem}".strip()
-        notes.append(Note(text, warning=True, command="To ask them again, add --retry." * bool(judge.settings)))
+        again = "add --retry" if judge.settings else "get them with `keyjury export_tasks SLUG --remaining NAME`"
+        notes.append(Note(text, warning=True, command=f"To ask them again, {again}."))
     if failed := voted.filter(attentive=False).count():
         checks = count(voted.exclude(attentive=None).count(), "attention check")
         notes.append(Note(f"It failed {failed:,} of {checks}.", warning=True))
@@ -108,10 +116,7 @@ def summary(judge: ModelJudge, problem: str = "") -> tuple[str, list[Note]]:
 
 def delete_votes(study: Study, name: str) -> None:
     with exclusively(study, name):
-        judge = study.model_judges.filter(name=name).first()
-        if judge is None:
-            known: Iterable[str] = study.model_judges.values_list("name", flat=True)
-            raise UserError(f"{study} has no votes of a model named {name!r}; it has {', '.join(known) or 'none'}.")
+        judge = named(study, name)
         while batch := list(judge.answers.values_list("pk", flat=True)[:BATCH]):
             ModelAnswer.objects.filter(pk__in=batch).delete()
         with transaction.atomic():

@@ -161,9 +161,10 @@ def test_answers_from_a_file_are_checked_like_a_server_s(keyjury, tmp_path):
     tasks = list(map(json.loads, exported.splitlines()))
     good = [{"id": task["id"], "reply": reply_to(task)} for task in tasks]
     for records, cause in [
-        ([*good, {"id": "t1", "reply": {}}], "1 id of no task"),
+        ([*good, {"id": "t1", "reply": {}}], "Lines with an id of no task in this study, .*: 7"),
         ([good[0], good[0] | {"reply": {}}], "two different replies"),
-        (tasks, "lacks its id or its reply"),
+        (tasks, "Lines without an id or a reply: 1 to 6"),
+        ([good[0], 5, good[1], {}, good[2] | {"reply": "No"}], "or a reply: 2, 4. Lines with an invalid reply: 5"),
         ([good[0] | {"reply": "Sorry."}], "No reply in"),
         ([], "holds no answers"),
     ]:
@@ -178,7 +179,8 @@ def test_answers_from_a_file_are_checked_like_a_server_s(keyjury, tmp_path):
         replies[3] | {"set_1": 11},
     ]
     said = imported({"id": each["id"], "reply": reply} for each, reply in zip(good, forms, strict=False))
-    assert "voted on 3 pages" in said and "1 with an invalid reply" in said
+    assert "voted on 3 pages" in said and "Lines with an invalid reply: 4." in said
+    assert keyjury("export_tasks", "trial", "--remaining", "m").out.splitlines() == exported.splitlines()[3:]
     assert "votes for 3 of these tasks already" in imported(good)
     assert means(of_study(study).models["m"]) == {"author": 10, "synonym": 0, "random": 0}
     assert study.model_judges.get().failures() == {}

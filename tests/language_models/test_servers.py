@@ -9,7 +9,7 @@ from django.core.management import CommandError
 
 from extraction.errors import UserError
 from extraction.llm.failures import Failed
-from extraction.llm.messages import Request, reply_in
+from extraction.llm.messages import Request, enum_values, reply_in
 from extraction.methods import extract
 from extraction.models import Run
 from judging.model_judging.from_server import ModelRun
@@ -30,7 +30,7 @@ def test_without_a_plain_address_no_client_is_made(server, keyjury, monkeypatch,
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("OPENAI_API_KEY", "sk-other")
     monkeypatch.delenv("KEYJURY_LLM_URL") if address is None else monkeypatch.setenv("KEYJURY_LLM_URL", address)
-    monkeypatch.setattr("openai.AsyncOpenAI", lambda **_: pytest.fail("a client was made"))
+    monkeypatch.setattr("httpx.AsyncClient", lambda **_: pytest.fail("a client was made"))
     make_study(size=1)
     for command in (JUDGE, EXTRACT):
         with pytest.raises(CommandError, match="KEYJURY_LLM_URL") as refusal:
@@ -64,6 +64,7 @@ def test_only_our_own_address_and_key_are_used(server, keyjury, monkeypatch, key
     "status, code, cause",
     [
         (401, None, "KEYJURY_LLM_KEY"),
+        (403, None, "403: No"),
         (404, None, "404: No"),
         (400, None, r"a problem with \S+ It answered 400: No"),
         (429, "insufficient_quota", "429"),
@@ -108,16 +109,104 @@ def test_a_failure_is_counted_and_never_becomes_a_vote(server, keyjury):
     assert judge.failures() == {}
 
 
-@pytest.mark.parametrize("words, read, kept", [(3000, 2500, False), (3500, 4096, False), (3000, 3900, True)])
-def test_a_text_that_the_server_shortened_gives_no_vote(words, read, kept):
-    request = Request.of("", {"text": "word " * words}, {"type": "object", "properties": {}})
-    response = completion({}, usage={"prompt_tokens": read})[1]
-    if kept:
-        assert reply_in(response, request) == {}
+@pytest.mark.parametrize(
+    "refusal, kind",
+    [
+        (error(403, "Your input was flagged"), "no reply"),
+        (error(429, "Request too large for m", "rate_limit_exceeded"), "too long"),
+        (error(429, "Slow down"), "no reply"),
+        ((200, {"error": {"message": "The provider is down", "code": 502}}), "no reply"),
+        ((200, {"choices": [{"error": {"message": "Not for this text"}, "message": {"content": ""}}]}), "no reply"),
+    ],
+)
+def test_a_document_that_the_server_will_not_take_fails_alone(server, keyjury, monkeypatch, refusal, kind):
+    monkeypatch.setattr("extraction.llm.client.PATIENCE", 0.05)
+    server.behave = lambda body: refusal if story(body) == 2 else server.answer(body)
+    study = make_study(size=4)
+    said = keyjury(*JUDGE).err
+    assert "voted on 3 pages" in said and refusal[1].get("choices", [refusal[1]])[0]["error"]["message"] in said
+    assert study.model_judges.get().failures() == {kind: 1}
+
+
+def test_many_flagged_documents_in_a_row_do_not_stop_a_run(server, keyjury):
+    server.behave = lambda body: error(403, "Flagged") if 1 < len(server.received) < 30 else server.answer(body)
+    make_study(size=30)
+    assert "voted on 2 pages" in keyjury(*JUDGE, "--concurrency", 1).err
+
+
+def counting(server, beyond):
+    """A server with a context of 4,096 tokens, each of two characters."""
+
+    def behave(body):
+        tokens = sum(len(message["content"]) for message in body["messages"]) // 2
+        return beyond(body) if tokens > 4096 else completion(reply_to(body), usage={"prompt_tokens": tokens})
+
+    server.behave = behave
+
+
+@pytest.mark.parametrize("word", ["经济增长", "talouskasvuennuste ", "oil "])
+@pytest.mark.parametrize("cut", [2050, 4096, 3000, None])
+def test_only_a_text_that_the_server_shortened_fails(server, word, cut):
+    if cut:
+        counting(server, lambda body: completion(reply_to(body), usage={"prompt_tokens": cut}))
     else:
-        with pytest.raises(Failed) as failure:
-            reply_in(response, request)
-        assert failure.value.kind == "too long"
+        counting(server, lambda body: error(400, "This exceeds the context length"))
+    short, fitting, long = (("Title", word * (size // len(word))) for size in (1500, 7000, 8400))
+    assert len(extract([short, fitting], "llm", model="m")) == 2
+    with pytest.raises(UserError, match=": 1 too long"):
+        extract([short, fitting, long], "llm", model="m", concurrency=1)
+
+
+def test_a_server_that_reads_everything_gets_one_further_request(server):
+    counting(server, None)
+    extract([("Title", f"{number} " * 600) for number in range(9)], "llm", model="m")
+    assert len(server.received) == 10
+
+
+def test_a_reasoning_model_gets_its_own_name_for_the_limit(server, keyjury):
+    refusal = error(400, "'max_tokens' is not supported with this model. Use 'max_completion_tokens'.")
+    server.behave = lambda body: refusal if "max_tokens" in body else server.answer(body)
+    make_study(size=3)
+    assert "voted on 3 pages" in keyjury(*JUDGE, "--max-tokens", 900, "--concurrency", 1).err
+    assert [body.get("max_completion_tokens") for body in server.received] == [None, 900, 900, 900]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '<think>Not {"a": "x"}.</think>\n{"a": "</think>"}',
+        'Hm.</think>```json\n{"a": "</think>"}\n```',
+        '{"a": "</think>"}',
+        [
+            {"type": "thinking", "thinking": []},
+            {"type": "text", "text": '{"a": '},
+            {"type": "text", "text": '"</think>"}'},
+        ],
+    ],
+)
+def test_a_reply_is_read_after_thoughts_and_from_parts(content):
+    request = Request("", "", {"type": "object", "properties": {"a": {"type": "string"}}})
+    assert reply_in({"choices": [{"message": {"content": content}}]}, request) == {"a": "</think>"}
+
+
+@pytest.mark.parametrize("fields, sent", [(200, 1000), (201, 0)])
+def test_a_schema_has_at_most_a_thousand_enum_values(fields, sent):
+    vote = {"type": "string", "enum": list("abcde")}
+    request = Request("", "", {"type": "object", "properties": dict.fromkeys(map(str, range(fields)), vote)})
+    assert enum_values(request.body()["response_format"]["json_schema"]["schema"]) == sent
+    with pytest.raises(Failed):
+        reply_in(completion(dict.fromkeys(request.schema["properties"], "z"))[1], request)
+
+
+@pytest.mark.parametrize("command", [JUDGE, EXTRACT])
+def test_a_run_that_failed_asks_again_when_it_is_repeated(server, keyjury, command):
+    make_study(size=2)
+    server.behave = lambda body: completion("No.")
+    with pytest.raises(CommandError, match="2 with an invalid reply"):
+        keyjury(*command)
+    server.behave = server.answer
+    keyjury(*command)
+    assert len(server.received) == 4
 
 
 def test_a_text_beyond_a_stated_context_is_not_sent(server, keyjury):

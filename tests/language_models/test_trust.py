@@ -157,3 +157,20 @@ def test_the_report_warns_when_a_model_judges_its_own_phrases(ask, keyjury, tabl
     ask("writer", "second")
     [warning] = [note["text"] for note in tables("second")["notes"] if "wrote itself" in note["text"]]
     assert warning.startswith("Warning: the language model writer judged the source")
+
+
+def test_pooling_keeps_different_models_of_one_name_apart(server, keyjury, tables):
+    first = make_study(design="set-rating")
+    make_study("second", first.corpus, design="set-rating")
+    for slug in ("trial", "second"):
+        keyjury("model_judge", slug, "--model", f"model-for-{slug}", "--name", "m")
+        keyjury("model_judge", slug, "--model", "same")
+    found = tables("trial", "second", "--pool")["model_summary"]
+    assert {row["model"] for row in found} == {"m (trial)", "m (second)", "same"}
+
+
+def test_a_set_counts_once_however_many_criteria_it_has(ask, tables):
+    study = make_study(size=4, design="set-rating", criterion=["A: Good?", "B: Short?", "C: New?"])
+    simulate(study, 12, 3, {"author": 0.9})
+    ask("good", study.slug)
+    assert {row["stands_in"] for row in tables("trial")["model_agreement"]} == {"too few items"}

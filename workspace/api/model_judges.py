@@ -26,6 +26,10 @@ class Limit(Input):
     limit: int = Field(0, ge=0, le=10**9, description="Only this many documents, first those that people judged.")
 
 
+class Tasks(Limit):
+    remaining: str = Field("", description="A model's name. Only the tasks that it has left are given.")
+
+
 class Deletion(Input):
     name: str = Field(description="The model's name in the results.")
 
@@ -70,9 +74,9 @@ def estimate_asking(request: Call, slug: str, body: Asking) -> dict[str, str]:  
 
 
 @router.get("/studies/{slug:slug}/tasks.jsonl", openapi_extra=TASKS_FILE)
-def read_tasks(request: Call, slug: str, only: Query[Limit]) -> StreamingHttpResponse:
+def read_tasks(request: Call, slug: str, only: Query[Tasks]) -> StreamingHttpResponse:
     """The blind pages for a model, as `keyjury export_tasks` writes them."""
-    lines = from_file.export_tasks(access.study_or_404(request, slug, change=True), only.limit)
+    lines = from_file.export_tasks(access.study_or_404(request, slug, change=True), only.limit, only.remaining)
     return StreamingHttpResponse(lines, "application/jsonl; charset=utf-8")
 
 

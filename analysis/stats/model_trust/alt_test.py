@@ -8,11 +8,16 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from analysis.stats.model_trust.matching import Matched
+from analysis.stats.model_trust.matching import ITEM, Matched
 
 FEWEST_ITEMS = 30  # for a person to be tested
 FALSE_DISCOVERY_RATE = 0.05
 GROWTH = np.geomspace(1, 100, 95)[1:]  # the multiples of today's votes that are tried, about 5% apart
+
+
+def item_keys(matched: Matched) -> np.ndarray:
+    """An item has the same key in every criterion."""
+    return pd.util.hash_pandas_object(matched.items[ITEM], index=False).to_numpy()
 
 
 def contests(matched: Matched) -> pd.DataFrame:
@@ -31,28 +36,32 @@ def contests(matched: Matched) -> pd.DataFrame:
         like_person = votes.groupby(["item", "value"])["value"].transform("size") - 1
         lead = like_person - (equal.groupby(votes["item"]).transform("sum") - equal)
     judge = matched.judges[votes["judge"].to_numpy(int)]
-    return pd.DataFrame({"judge": judge, "person": (lead >= 0) * 1.0, "model": (lead <= 0) * 1.0})
+    item = item_keys(matched)[votes["item"].to_numpy(int)]
+    return pd.DataFrame({"judge": judge, "item": item, "person": (lead >= 0) * 1.0, "model": (lead <= 0) * 1.0})
 
 
 @dataclass(frozen=True, eq=False)
 class AltTest:
-    """The items of several criteria can be tested together."""
+    """Several criteria can be tested together. An item then counts once, with its mean over them."""
 
     criteria: Sequence[Matched]
     epsilon: float
 
     @cached_property
+    def won(self) -> pd.DataFrame:
+        return pd.concat(map(contests, self.criteria)).groupby(["judge", "item"], as_index=False).mean()
+
+    @cached_property
     def people(self) -> pd.DataFrame:
         """For each person with enough items: their number, the model's share of wins, and the person's lead."""
-        won = pd.concat(map(contests, self.criteria), ignore_index=True)
-        grouped = won.assign(lead=won["person"] - won["model"]).groupby("judge")
+        grouped = self.won.assign(lead=self.won["person"] - self.won["model"]).groupby("judge")
         found = grouped.agg(n=("lead", "size"), advantage=("model", "mean"), lead=("lead", "mean"), sd=("lead", "std"))
         return found[found["n"] >= FEWEST_ITEMS]
 
     @property
     def items(self) -> int:
         """How many the model voted on."""
-        return sum(len(each.items) for each in self.criteria)
+        return max(len(each.items) for each in self.criteria)
 
     @property
     def advantage(self) -> float | None:
@@ -97,7 +106,6 @@ class AltTest:
         """An item that has a vote needs one more to count for some person. Any other item needs two."""
         if self.items < FEWEST_ITEMS:
             return None
-        judges = pd.concat(map(contests, self.criteria))["judge"]
-        most = int(judges.value_counts().to_numpy().max(initial=0))
-        begun = sum(each.votes["item"].nunique() for each in self.criteria)
-        return FEWEST_ITEMS - most + max(0, FEWEST_ITEMS - begun)
+        most = int(self.won["judge"].value_counts().to_numpy().max(initial=0))
+        begun = max(each.votes["item"].nunique() for each in self.criteria)
+        return (FEWEST_ITEMS - most + max(0, FEWEST_ITEMS - begun)) * len(self.criteria)

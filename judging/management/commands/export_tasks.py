@@ -17,7 +17,8 @@ class Command(KeyJuryCommand):
         parser.add_argument(
             "--limit", type=positive, default=0, metavar="N", help="Only N documents, first those that people judged."
         )
+        parser.add_argument("--remaining", default="", metavar="NAME", help="Only the tasks that this model has left.")
 
-    def handle(self, slug: str, limit: int, **options: Any) -> None:
-        for line in export_tasks(Study.named(slug), limit):
+    def handle(self, slug: str, limit: int, remaining: str, **options: Any) -> None:
+        for line in export_tasks(Study.named(slug), limit, remaining):
             self.stdout.write(line, ending="")

@@ -46,7 +46,8 @@ def tasks_file(request: Request, slug: str) -> HttpResponseBase:
     study = access.study_or_404(request, slug, change=True)
     with mistakes_shown(request):
         headers = {"Content-Disposition": f'attachment; filename="{study.slug}-tasks.jsonl"'}
-        return StreamingHttpResponse(from_file.export_tasks(study), "application/jsonl; charset=utf-8", headers=headers)
+        lines = from_file.export_tasks(study, remaining=request.GET.get("remaining", "").replace("\0", ""))
+        return StreamingHttpResponse(lines, "application/jsonl; charset=utf-8", headers=headers)
     return redirect("study-models", slug)
 
 

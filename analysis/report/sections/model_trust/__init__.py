@@ -59,13 +59,12 @@ def own_phrases(subject: Subject) -> list[str]:
     """A warning for each source that a judging model wrote itself."""
     warnings = []
     for each in subject.rounds or [subject]:
-        voted = {name for criterion in each.criteria for name in criterion.models}
-        if each.study and voted:
+        if each.study and any(criterion.models for criterion in each.criteria):
             writers = [run.language_model.casefold() for run in each.study.runs()]
             warnings += [
                 f"Warning: the language model {judge.name} judged the source {label}, which it wrote itself. "
                 "Models tend to prefer their own phrases. People's results are not affected."
-                for judge in each.study.model_judges.filter(name__in=voted)
+                for judge in each.study.model_judges.all()
                 for writer, label in zip(writers, each.votes.setup.labels, strict=True)
                 if writer and writer == judge.model.casefold()
             ]

@@ -55,6 +55,9 @@ def tables(subject: Subject, parts: Sequence[Subject]) -> list[Table]:
     frame = pd.DataFrame(rows).astype(dict.fromkeys(FIGURES, float) | {"more_votes": "Int64"})
     view = frame[["model", "criterion", "stands_in", "winning_rate", "advantage", "alpha", "people_alpha", "tau"]]
     several = len(parts) > 1
+    too_low = ""
+    if any(found["stands_in"] in (TOO_LOW, *UNDECIDED) and agrees_too_little(found) for found in rows):
+        too_low = " Agreement is too low where the model’s α is at most 0, or at most half of people’s."
     return [
         Table(
             "model_agreement",
@@ -68,9 +71,7 @@ def tables(subject: Subject, parts: Sequence[Subject]) -> list[Table]:
             "person. Krippendorff’s α is agreement on single votes, on the items that the model voted on: 1 is "
             "perfect, and 0 is chance. Kendall’s τ compares the model’s order of the sources with people’s, on the "
             f"documents that both judged. The test takes the people who share {FEWEST_ITEMS} or more items with the "
-            "model and another person."
-            + " Agreement is too low where the model’s α is at most 0, or at most half of people’s."
-            * any(found["stands_in"] in (TOO_LOW, *UNDECIDED) and agrees_too_little(found) for found in rows),
+            f"model and another person.{too_low}",
             view=view if several else view.drop(columns="criterion").drop_duplicates("model"),
             headings=HEADINGS,
             blanks={"criterion": "All together"},
@@ -131,9 +132,11 @@ def headline(leading: Sequence[tuple[dict[str, Any], list[str]]], several: bool)
         SENTENCES[key].format(models=named(names), votes=count(votes, "more vote")) + exception
         for (key, votes, exception), names in sorted(models.items(), key=lambda each: [*SENTENCES].index(each[0][0]))
     ]
-    sentence = "on all criteria together, " * several + "; ".join(clauses)
+    sentence = "; ".join(clauses)
+    if several:
+        return f"On all criteria together, {sentence}."
     return f"{sentence[0].upper()}{sentence[1:]}."
 
 
 def named(models: Sequence[str]) -> str:
-    return f"the model{'s' * (len(models) > 1)} {listing(models)}"
+    return f"the {'models' if len(models) > 1 else 'model'} {listing(models)}"
