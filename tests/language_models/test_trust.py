@@ -53,6 +53,8 @@ def test_every_design_tells_a_good_model_from_a_bad_one(design, ask, tables, key
     assert all(name.startswith("model_") for name in added)
     assert ("model_position_bias" in added) == (DESIGNS[design].unit == "set")
     people_notes = [note for note in after["notes"] if note["about"] not in added]
+    signatures = [found["datasheet"].pop() for found in (before, after)]
+    assert signatures[0] != signatures[1] and signatures[0]["item"] == "Signature"
     assert {name: after[name] for name in before} | {"notes": people_notes} == before
 
     good, bad = after["model_agreement"]
