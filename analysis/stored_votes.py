@@ -17,7 +17,7 @@ from django.db.models.functions import Cast
 
 from analysis.criteria import CriterionVotes
 from analysis.stats.votes import PHRASE_COLUMNS, SAME_ADDRESS, Setup, Votes, no_phrases, places, starts, tally, where
-from analysis.verdict_rules import analysis_of, counted_as_one
+from analysis.verdict_rules import analysis_before_cleansing, analysis_of, counted_as_one
 from extraction.common.wording import count
 from extraction.text.normal import normalise
 from judging.criteria import criterion_names
@@ -120,7 +120,7 @@ def setups_of(study: Study) -> list[Setup]:
         str(study.closed_because),
         study.retired,
         study.simulated,
-        analysis=analysis_of(study),
+        analysis=analysis_before_cleansing(study),
         language=study.corpus.language,
         subjects=frozenset(study.corpus.subjects_by_label),
     )
@@ -138,7 +138,7 @@ def cleanse(study: Study, votes: Votes, part: Q) -> Votes:
     parts = [f"{left_out:,} of {count(len(votes), 'submission')} left out"] * bool(left_out)
     kept, removed = without_phrases(kept, ExcludedPhrases(study))
     said = f"Exclusions are applied: {' and '.join(parts + removed) or 'none touches these votes'}."
-    return replace(kept, setup=replace(kept.setup, excluded=said, panel=panel_left(study)))
+    return replace(kept, setup=replace(kept.setup, excluded=said, panel=panel_left(study), analysis=analysis_of(study)))
 
 
 def without_phrases(votes: Votes, excluded: ExcludedPhrases) -> tuple[Votes, list[str]]:

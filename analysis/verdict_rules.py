@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from django.db.models import F, QuerySet
+from django.db.models import Count, F, QuerySet
 
 from extraction.errors import UserError
 from judging.dispatch import quotas
@@ -22,9 +22,19 @@ def has_quota_size(study: Study) -> bool:
 
 def analysis_of(study: Study) -> "Analysis":
     """A study with the option `fixed_size` is not decided here, as its votes tell when that size is reached."""
-    if not (study.final_at_quota and has_quota_size(study)):
+    if not has_quota_size(study):
         return "live"
     return "final" if quotas.is_complete(study) else "interim"
+
+
+def analysis_before_cleansing(study: Study) -> "Analysis":
+    """An exclusion can leave a quota incomplete that was complete with all the submissions."""
+    analysis, options = analysis_of(study), study.options
+    if analysis != "interim":
+        return analysis
+    full = study.answers.values("item").annotate(n=Count("id")).filter(n__gte=options.panel or options.per_document)
+    wanted = (study.share or study.size) if options.panel else study.size
+    return "final" if full.count() >= wanted else "interim"
 
 
 def final_on_request(study: Study) -> bool:
@@ -36,7 +46,7 @@ def final_on_request(study: Study) -> bool:
 def why_not_final(votes: "Votes", study: Study | None) -> str:
     """What keeps a researcher from asking for the final analysis of a study or a votes file; empty if nothing does."""
     setup = votes.setup
-    if votes.pooled:
+    if setup.pooled:
         return "it pools rounds, and the results of one may have led to the next"
     if setup.fixed_size and (setup.reopened or len(votes) < setup.fixed_size):
         return "it did not end at the size that was fixed for it"

@@ -21,8 +21,10 @@ def in_order(studies: Sequence[Study]) -> list[Study]:
     first, *others = ordered
     for other in others:
         reasons = differences(first, other)
-        reasons += ["they use different corpora"] * (first.corpus.cited_name != other.corpus.cited_name)
-        reasons += ["only one of them is simulated"] * (first.simulated != other.simulated and both_voted(first, other))
+        if first.corpus.cited_name != other.corpus.cited_name:
+            reasons.append("they use different corpora")
+        if first.simulated != other.simulated and both_voted(first, other):
+            reasons.append("only one of them is simulated")
         if reasons:
             raise UserError(
                 f"{first} and {other} cannot be pooled, because {reasons[0]}. Compare them side by side instead.",
@@ -65,10 +67,11 @@ def pooled_setup(rounds: Sequence[Subject], parts: list[Votes]) -> Setup:
         list(labels.values()),
         max(setup.longest for setup in setups),
         margin=last.margin,
-        closed_because=last.closed_because * all(setup.closed_because for setup in setups),
+        closed_because=last.closed_because if all(setup.closed_because for setup in setups) else "",
         simulated=any(setup.simulated for setup in setups),
         excluded=" ".join(excluded),
         language=last.language,
+        pooled=True,
         subjects=frozenset().union(*(setup.subjects for setup in setups)),
     )
 

@@ -49,7 +49,7 @@ def units_and_values(votes: Votes) -> tuple[np.ndarray, np.ndarray]:
     if votes.setup.unit == "phrase":
         return votes.ballots["phrase"].to_numpy(), votes.ballots["value"].to_numpy()
     cast = set_votes(votes)
-    if votes.pooled:  # as in `ballots`, a judge's first vote stands
+    if votes.setup.pooled:  # as in `ballots`, a judge's first vote stands
         cast = cast.drop_duplicates(["judge", "unit"])
     return cast["unit"].to_numpy(), cast["value"].to_numpy()
 

@@ -49,12 +49,13 @@ class Setup:
     analysis: Analysis = "live"  # of a study without a fixed_size
     language: str = ENGLISH  # of the phrases
     subjects: frozenset[str] = frozenset()  # the normalised labels of a controlled vocabulary
+    pooled: bool = False  # in pooled rounds a judge may have voted on the same thing twice
     scale_assumed: bool = False  # nobody stated the scale, so low and high are only bounds that are wide enough
 
     @property
     def scale(self) -> str:
         """Such as `1 to 5`. It is empty unless these are ratings on a known scale."""
-        return f"{self.low:g} to {self.high:g}" * (DESIGNS[self.design].rated and not self.scale_assumed)
+        return f"{self.low:g} to {self.high:g}" if DESIGNS[self.design].rated and not self.scale_assumed else ""
 
     @property
     def unit(self) -> str:
@@ -110,11 +111,6 @@ class Votes:
     @property
     def sources(self) -> Sequence[str]:
         return self.setup.sources
-
-    @property
-    def pooled(self) -> bool:
-        """In pooled rounds a judge may have voted on the same thing twice."""
-        return ROUND in self.submissions
 
     @cached_property
     def people(self) -> np.ndarray:
@@ -179,7 +175,7 @@ class Votes:
         value = rows["value"].to_numpy().copy()
         higher = np.flatnonzero(value > value[first])
         np.maximum.at(value, first[higher], value[higher])
-        if self.pooled:  # a judge's first vote on a phrase stands, or they would agree with themselves
+        if self.setup.pooled:  # a judge's first vote on a phrase stands, or they would agree with themselves
             keep &= ~rows.duplicated(["judge", "phrase"]).to_numpy()
         return where(rows.assign(value=value), keep)
 

@@ -7,6 +7,10 @@ import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
 
+from analysis.report.building import of_study
+from analysis.report.sections import exclusions
+from analysis.report.sections.verdict import headline
+from analysis.stats.verdict import verdict_of
 from analysis.steering import steer
 from analysis.votes_file.writing import export_votes
 from judging import lifecycle
@@ -49,15 +53,26 @@ def test_a_completed_quota_or_panel_gets_the_final_analysis_and_so_does_its_expo
     assert "p" not in row and "final analysis follows when every document has its submissions" in said
 
 
+@pytest.mark.parametrize("options", [{"per_document": 3}, {"panel": 3}])
+def test_the_verdict_before_cleansing_is_the_one_that_was_shown(options):
+    study = make_study(size=20, sources=RATES, **options)
+    simulate(study, 60, 3, {"author": 0.5, "random": 0.4})
+    shown = of_study(Study.named("trial"))
+    exclude(study, "careless", judges=study.judges.all()[:1])
+    after = of_study(Study.named("trial"))
+    assert exclusions.tables(after)[0].note == f"The verdict before cleansing: {headline(shown)}"
+    assert (verdict_of(after.uncleansed).general, after.verdict.final) == (shown.verdict.general, False)
+
+
 def test_a_quota_that_votes_can_cut_short_gets_no_final_analysis():
     simulate(make_study(size=10, sources=RATES, per_document=2, close_when_decided=True), 20, 2, RATES)
     assert "p" not in verdict("trial")[0]
 
 
-def test_a_study_from_an_earlier_release_gets_the_final_analysis_only_on_request(ada):
-    study = make_study(owner=ada.user, size=20, sources=RATES, per_document=3)
-    study.change(final_at_quota=False)
+def test_a_study_that_was_closed_by_hand_gets_the_final_analysis_only_on_request(ada):
+    study = make_study(owner=ada.user, size=20, sources=RATES)
     simulate(study, 60, 3, RATES)
+    lifecycle.close(study)
     live, said = verdict("trial")
     final = verdict("trial", "--final")[0]
     assert "p" not in live and "ask for the final analysis" in said
@@ -70,7 +85,7 @@ def test_a_study_from_an_earlier_release_gets_the_final_analysis_only_on_request
 @pytest.mark.django_db(transaction=True)
 def test_an_archive_from_an_earlier_release_keeps_its_rules():
     call_command("import_study", FOLDER / "quota.zip", stdout=io.StringIO(), stderr=io.StringIO())
-    assert list(Study.objects.values_list("final_at_quota", "different_people")) == [(False, True)]
+    assert list(Study.objects.values_list("different_people", flat=True)) == [True]
 
 
 def test_a_votes_file_says_when_final_applies(tmp_path):

@@ -8,9 +8,6 @@ import numpy as np
 from analysis.stats.verdict.variance import Sample, Side, Variances, variances
 from analysis.stats.votes import Votes
 
-# Often every pair has the same pages. Only the last few samples are kept, as each can take megabytes.
-SAMPLES_KEPT = 8
-
 
 @dataclass(frozen=True)
 class Pages:
@@ -71,11 +68,10 @@ class Pages:
 
 
 class Pairs:
-    """Compares two sources on the pages that drew both, sharing the work that pairs have in common."""
+    """Compares two sources on the pages that drew both."""
 
     def __init__(self, pages: Pages, low: float, high: float) -> None:
         self.pages, self.low, self.span = pages, low, high - low
-        self.samples: dict[bytes, tuple[np.ndarray, Sample]] = {}
 
     @cached_property
     def longest(self) -> float:
@@ -107,10 +103,5 @@ class Pairs:
         return found
 
     def _sample(self, mask: np.ndarray) -> tuple[np.ndarray, Sample]:
-        key, pages = np.packbits(mask).tobytes(), self.pages
-        found = self.samples.pop(key, None)
-        if found is None:
-            rows = np.flatnonzero(mask)
-            found = rows, Sample(pages.judge[rows], pages.document[rows], pages.scarcer)
-        self.samples = dict([*self.samples.items(), (key, found)][-SAMPLES_KEPT:])
-        return found
+        rows, pages = np.flatnonzero(mask), self.pages
+        return rows, Sample(pages.judge[rows], pages.document[rows], pages.scarcer)

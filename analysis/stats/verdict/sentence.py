@@ -79,7 +79,7 @@ class Wording:
     def _prefer(self) -> str:
         if self.verdict.side == "documents":
             return f"{self.scope}, people prefer"
-        return f"{these(self.judges, 'judge')} prefer{'s' * (self.judges == 1)}"
+        return f"{these(self.judges, 'judge')} prefer{'s' if self.judges == 1 else ''}"
 
     def _wins(self, claim: Claim) -> str:
         winners = sorted({win.source for win in claim.wins}, key=lambda s: (s in claim.beaten, claim.ranking.index(s)))
@@ -88,7 +88,7 @@ class Wording:
         for winner in named:
             name = self.setup.labels[winner]
             preferred = claim is not self.verdict.general
-            leads = self._leads([win for win in claim.wins if win.source == winner], "to " * preferred)
+            leads = self._leads([win for win in claim.wins if win.source == winner], "to " if preferred else "")
             if preferred:
                 clauses.append(f"{name} to {leads}" if clauses else f"{self._prefer} {name} to {leads}")
             elif claim.unbeaten == [winner] and len(claim.ranking) > MOST_SOURCES:
@@ -126,7 +126,7 @@ class Wording:
         settled = [c for c in given.comparisons if c.winner is None and c.settled(margin)]
         splits, ties = [c for c in settled if c.split], [c for c in settled if not c.split]
         # A first clause says whom it speaks for. That also keeps a source's name from the start of the sentence.
-        scope = f"{self.scope}, " * alone
+        scope = f"{self.scope}, " if alone else ""
         if len(splits) == 1:
             sharp, full = self._names(splits[0] if splits[0].intervals[0].side > 0 else splits[0].reversed())
             yield f"{scope}{sharp} has the better phrases and {full} the better list, so neither wins"
@@ -149,7 +149,7 @@ class Wording:
         gap = max(interval.largest for pair in pairs for interval in pair.intervals)
         if alone and gap < self.verdict.rules.high - self.verdict.rules.low:
             text += f" (a difference of up to {self.design.difference(gap)} is still plausible)"
-        return text + f", and more {self.verdict.lacking(pairs)} would help most" * (alone and not self._ended)
+        return text + (f", and more {self.verdict.lacking(pairs)} would help most" if alone and not self._ended else "")
 
     def _open(self, claim: Claim) -> list[Comparison]:
         # No more votes will come for a retired source, and its defeat is all that was asked.
@@ -188,7 +188,7 @@ class Wording:
         verdict, size = self.verdict, self.verdict.rules.fixed_size
         if verdict.final:
             yield (
-                f"This is the final analysis, of {'the first ' * bool(size)}"
+                f"This is the final analysis, of {'the first ' if size else ''}"
                 f"{count(len(verdict.submitted), 'submission')}. Its p-values are not adjusted; "
                 f"winners and intervals follow Holm's correction at α = {ALPHA_FINAL}, "
                 f"which leaves α = {ALPHA_LIVE} for looking at the results before the end."
