@@ -19,7 +19,9 @@ from judging.models import Study
 def assess(study: Study, criteria: Sequence[Votes]) -> pd.DataFrame:
     """From the uncleansed votes on each criterion, so that excluding one judge never flags the next."""
     sided = criteria[0].design.paired
-    ids, seconds, attentive, *values = columns(study.answers.all(), ["id", "seconds", "attentive"], ["values"] * sided)
+    ids, seconds, attentive, *values = columns(
+        study.answers.all(), ["id", "seconds", "attentive"], ["values"] if sided else []
+    )
     sides = [1, 2] @ numbers(values[0])[0].reshape(-1, 2, len(criteria)) if sided else None
     found = []
     for at, votes in enumerate(criteria):

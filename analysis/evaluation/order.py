@@ -22,8 +22,8 @@ def other_order(summaries: list[MeanScores], other: Convention, measured: Measur
         return ""
     case, ahead, behind = swaps[0]
     several = len({summary.case.match for summary in summaries}) > 1
-    where = label(case) + f" under the rule {case.match}" * several
-    more = f" It also reverses {count(len(swaps) - 1, 'other comparison')}." * (len(swaps) > 1)
+    where = label(case) + (f" under the rule {case.match}" if several else "")
+    more = f" It also reverses {count(len(swaps) - 1, 'other comparison')}." if len(swaps) > 1 else ""
     swap = f"it puts {ahead} above {behind} in {where}"
     return f"The {other.name} convention would order the sources differently: {swap}.{more}"
 

@@ -85,7 +85,7 @@ def intervals(summary: MeanScores) -> Iterator[Row]:
 def marked_f1(summaries: list[MeanScores]) -> list[Marked]:
     """One cell for each row of `each_source`."""
     return [
-        Marked(None if np.isnan(row["f1"]) else float(row["f1"]), row["best"], "†" * row["significant"])
+        Marked(None if np.isnan(row["f1"]) else float(row["f1"]), row["best"], "†" if row["significant"] else "")
         for row in each_source(summaries, standing)
     ]
 
@@ -128,7 +128,7 @@ def side_by_side(name: str, title: str, summaries: list[MeanScores], convention:
 
 
 def marks_note(summaries: list[MeanScores]) -> str:
-    return MARKS * any(summary.best for summary in summaries)
+    return MARKS if any(summary.best for summary in summaries) else ""
 
 
 def match_tables(summaries: list[MeanScores], settings: Settings) -> list[Table]:

@@ -189,7 +189,9 @@ def tables_of(subject: Subject, by: str, wanted: str, criterion: str) -> list[Ta
         elif len(parts) > 1 and section is summary:
             found = [criteria.summary(parts, found), criteria.correlations(subject), *map(criteria.scores, found)]
         found = [table for table in found if not (subject.rounds and table.name in NEEDS_ONE_STUDY)]
-        tables += found + divided * (section is summary)
+        tables += found
+        if section is summary:
+            tables += divided
         if any(wanted in (table.name, table.key) for table in tables):
             break
     if len(parts) == 1:
@@ -217,5 +219,5 @@ def notes(subject: Subject) -> list[str]:
     said = [f"{name}: {text}" for name, text in excluded.items() if text]
     if len({*excluded.values()}) == 1:
         said = [subject.votes.setup.excluded]
-    simulated = SIMULATED * subject.votes.setup.simulated
+    simulated = SIMULATED if subject.votes.setup.simulated else ""
     return list(filter(None, [simulated, *rounds.notes(subject), *said, *own_phrases(subject)]))

@@ -45,7 +45,8 @@ def shortened(labels: Sequence[str], width: int = 18) -> list[str]:
         rarest, *others = sorted(range(len(words)), key=likeness)
         kept = [rarest]
         for at in others:
-            kept += [at] * (len(joined([*kept, at])) <= width)
+            if len(joined([*kept, at])) <= width:
+                kept.append(at)
         text = joined(kept)
         return text if len(text) <= width else f"{text[: width // 2]}…{text[1 - width // 2 :]}"
 
@@ -173,4 +174,4 @@ def heat_map(
         axes.spines["bottom"].set_visible(False)
         axes.set(xlim=(-0.5, len(columns) - 0.5), xlabel=across, ylabel=up)
 
-    return Chart(draw, "Heat map of the table's counts.", rows_height(1 + len(rows) + 2 * slanted))
+    return Chart(draw, "Heat map of the table's counts.", rows_height(len(rows) + (3 if slanted else 1)))

@@ -38,7 +38,7 @@ def contents(report: Report, ending: str) -> bytes:
             raise UserError(f"A file holds one chart. Choose from {', '.join(drawn)}.", command="Use --table.")
         return figure(drawn.popitem()[1], ending, " ".join(report.notes))
     text = render(report, {"txt": "text", "tex": "latex"}.get(ending, ending))
-    return (BYTE_ORDER_MARK * (ending == "csv") + text).encode()
+    return ((BYTE_ORDER_MARK if ending == "csv" else "") + text).encode()
 
 
 def download(report: Report, stem: str, format: str, table: str = "") -> HttpResponse:
@@ -49,7 +49,7 @@ def download(report: Report, stem: str, format: str, table: str = "") -> HttpRes
         body = contents(report.only(table) if table else report, format)
     except UserError as error:
         raise Http404 from error
-    name = "-".join(filter(None, [stem, table, "simulated" * report.simulated]))
+    name = "-".join(filter(None, [stem, table, "simulated" if report.simulated else ""]))
     return HttpResponse(body, FILES[format], headers=attachment(f"{name}.{format}"))
 
 

@@ -115,7 +115,7 @@ class Report:
         for at, ((criterion, part), tables) in enumerate(groupby(self.tables, attrgetter("criterion", "part"))):
             # The tables that open a criterion need only its name.
             further = at and (not criterion or parts[-1][1][0].criterion == criterion)
-            heading = [criterion[:1].upper() + criterion[1:], part or "Further results" * bool(further)]
+            heading = [criterion[:1].upper() + criterion[1:], part or ("Further results" if further else "")]
             parts.append((": ".join(filter(None, heading)), list(tables)))
         return parts
 

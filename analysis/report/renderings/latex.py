@@ -68,11 +68,14 @@ def render(report: Report) -> str:
     blocks = [] if alone else [rf"\section*{{{escape(report.title)}}}", *map(escape, report.notes)]
     for part, tables in report.parts():
         # Tables float, so those of one part must be set before the heading of the next.
-        blocks += [rf"\clearpage\subsection*{{{escape(part)}}}"] * bool(part)
+        if part:
+            blocks.append(rf"\clearpage\subsection*{{{escape(part)}}}")
         blocks += [table_latex(table, report, report.notes if alone else []) for table in tables]
     blocks.append(rf"{{\footnotesize\raggedright Signature: {escape(report.signature)}\par}}")
     body = "\n\n".join(blocks)
-    fonts = CHINESE * bool(HAN.search(body)) + OTHER_SCRIPTS * (not body.isascii() and bool(BEYOND_LATIN.search(body)))
+    fonts = (CHINESE if HAN.search(body) else "") + (
+        OTHER_SCRIPTS if not body.isascii() and BEYOND_LATIN.search(body) else ""
+    )
     return f"{PREAMBLE}{fonts}\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
 
 

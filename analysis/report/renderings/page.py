@@ -54,14 +54,14 @@ def grid_html(grid: Cells, grouped: bool) -> SafeString:
     kinds = []
     for numeric, *column in zip(grid.numeric, *grid.rows, strict=True):
         long = max(map(len, column)) > ONE_LINE
-        kinds.append(' class="number"' if numeric else ' dir="auto"' + ' class="long"' * long)
+        kinds.append(' class="number"' if numeric else ' dir="auto"' + (' class="long"' if long else ""))
     columns = range(grouped, len(kinds))
     head = "".join(f"<th{kinds[at]}>{escape(grid.headings[at])}</th>" for at in columns)
     body = []
     for number, texts in enumerate(grid.rows):
         if grouped and (not number or texts[0] != grid.rows[number - 1][0]):
             name = f'<th colspan="{len(columns)}" scope="rowgroup"><bdi>{escape(texts[0])}</bdi></th>'
-            body.append("</tbody><tbody>" * bool(number) + f'<tr class="group">{name}</tr>')
+            body.append(("</tbody><tbody>" if number else "") + f'<tr class="group">{name}</tr>')
         row = "".join(f"<td{kinds[at]}>{with_mark(texts[at], grid.marked.get((number, at)))}</td>" for at in columns)
         body.append(f'<tr class="break">{row}</tr>' if number in grid.breaks else f"<tr>{row}</tr>")
     return mark_safe(f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(body)}</tbody></table>")

@@ -14,7 +14,8 @@ ROWS, LISTING_ROWS = 100, 5
 def render(report: Report) -> str:
     blocks = [[plain(f"{report.title}{counted(report)}"), *map(paragraph, report.notes)]]
     for part, tables in report.parts():
-        blocks += [[f"# {part.upper()}"]] * bool(part)
+        if part:
+            blocks.append([f"# {part.upper()}"])
         for table in tables:
             said = [table.headline, table.meaning, table.missing]
             blocks.append([plain(table.title), "=" * cell_len(table.title), *map(paragraph, filter(None, said))])
@@ -27,7 +28,9 @@ def render(report: Report) -> str:
 
 
 def counted(report: Report) -> str:
-    return f" ({', '.join(count(number, noun[:-1]) for noun, number in report.counts.items())})" * bool(report.counts)
+    return (
+        f" ({', '.join(count(number, noun[:-1]) for noun, number in report.counts.items())})" if report.counts else ""
+    )
 
 
 def paragraph(text: str) -> str:
@@ -43,14 +46,14 @@ def aligned(grid: Cells) -> list[str]:
         heading, *body = (gap + text if right else text + gap for gap, text in zip(gaps, texts, strict=True))
         column = [heading]
         for row, text in enumerate(body):
-            column += ["-" * width] * (row == 0 or row in grid.breaks) + [text]
+            column += (["-" * width] if row == 0 or row in grid.breaks else []) + [text]
         columns.append(column)
     return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
 
 
 def with_marks(grid: Cells, at: int) -> list[str]:
     """One column's texts. Bold is written **thus**, and the digits stay in line whatever follows them."""
-    ends = {row: ("**" * each.best, each.mark) for (row, column), each in grid.marked.items() if column == at}
+    ends = {row: ("**" if each.best else "", each.mark) for (row, column), each in grid.marked.items() if column == at}
     room = max((cell_len(bold + mark) for bold, mark in ends.values()), default=0)
     texts = []
     for number, row in enumerate(grid.rows):

@@ -51,12 +51,12 @@ def summary(parts: Sequence[Subject], summaries: Sequence[Table]) -> Table:
     ]
     legend = [
         "Bold: the best score on that criterion, among the sources that no other beats.",
-        f"† Significantly worse than the best, {scope}." * ("†" in marks),
-        f"‡ Significantly worse than the best, {scope} and in general." * ("‡" in marks),
+        f"† Significantly worse than the best, {scope}." if "†" in marks else "",
+        f"‡ Significantly worse than the best, {scope} and in general." if "‡" in marks else "",
         without_winner([part.verdict for part in parts]),
-        f"Agreement between judges (Krippendorff’s α): {', '.join(alphas)}." * bool(alphas),
+        f"Agreement between judges (Krippendorff’s α): {', '.join(alphas)}." if alphas else "",
     ]
-    scale = f" ({scales[0]})" * bool(scales[0] and one_scale)
+    scale = f" ({scales[0]})" if scales[0] and one_scale else ""
     sizes = {
         f" ({count(len(part.verdict.submitted), 'submission')} by {count(len(part.votes.judges), 'judge')})"
         for part in parts

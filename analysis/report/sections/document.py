@@ -36,7 +36,7 @@ def table(subject: Subject, key: str, across: slice = slice(COLUMNS)) -> Table:
     else:
         order = votes.phrases.groupby(["source", "phrase"])["rank"].transform("min")
         cast = votes.phrases.assign(phrase=votes.wording["text"].to_numpy()[votes.phrases["phrase"]], order=order)
-        sums = [totals.assign(phrase=TOTAL, order=np.inf)] * votes.design.ticked
+        sums = [totals.assign(phrase=TOTAL, order=np.inf)] if votes.design.ticked else []
         rows = pd.concat([cast, *sums], ignore_index=True)
     grid = rows.groupby(["source", "order", "phrase", "submission"])["value"].max().unstack()
     numbers = votes.submissions["id"].to_numpy()  # as in the votes file, and as `exclude` takes them
@@ -53,7 +53,7 @@ def table(subject: Subject, key: str, across: slice = slice(COLUMNS)) -> Table:
         title,
         meaning,
         frame.assign(submission=numbers[cast["submission"]], source=names[cast["source"]]).infer_objects(),
-        note=f"The columns show {shown:,} of {len(votes):,} submissions." * (shown < len(votes)),
+        note=f"The columns show {shown:,} of {len(votes):,} submissions." if shown < len(votes) else "",
         view=view.assign(source=names[view["source"]]),
         headings={"phrase": what.capitalize()},
         grouped=True,

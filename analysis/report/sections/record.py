@@ -63,7 +63,7 @@ def analysis(subject: Subject) -> dict[str, str]:
     said = [
         tests(subject.votes),
         next(one_address(subject), ""),
-        "Each criterion was tested separately." * bool(subject.others),
+        "Each criterion was tested separately." if subject.others else "",
     ]
     return {"Agreement": agreed(subject), "Statistical tests": " ".join(filter(None, said))}
 
@@ -90,14 +90,19 @@ def for_paper(paragraph: str, sheet: dict[str, str]) -> list[Table]:
 def material(study: Study, votes: Votes) -> str:
     options = study.options
     narrowed = [
-        f"with at least {count(options.min_author_keyphrases, 'author keyphrase')}"
-        * bool(options.min_author_keyphrases),
-        f"from the split “{options.split}”" * bool(options.split),
-        "chosen by the researchers" * bool(options.documents),
-        f"sampled at random with seed {options.seed}" * bool(options.sample),
+        (
+            f"with at least {count(options.min_author_keyphrases, 'author keyphrase')}"
+            if options.min_author_keyphrases
+            else ""
+        ),
+        f"from the split “{options.split}”" if options.split else "",
+        "chosen by the researchers" if options.documents else "",
+        f"sampled at random with seed {options.seed}" if options.sample else "",
     ]
     documents = [f"{count(study.size, 'document')} of the corpus “{study.corpus.cited_name}”", *filter(None, narrowed)]
-    judged = f"{count(len(votes.documents), 'document')}, the judged part of " * (len(votes.documents) < study.size)
+    judged = (
+        f"{count(len(votes.documents), 'document')}, the judged part of " if len(votes.documents) < study.size else ""
+    )
     amounts = {"all": "all of its phrases", "author": "as many phrases as the author gave"}
     amount = amounts.get(options.top) or f"up to {count(int(options.top), 'phrase')}"
     return (
@@ -109,7 +114,7 @@ def material(study: Study, votes: Votes) -> str:
 def task(study: Study) -> str:
     options = study.options
     asked = [question(study, each) for each in options.by_criterion]
-    also = " They also marked or typed in indispensable terms." * options.indispensable
+    also = " They also marked or typed in indispensable terms." if options.indispensable else ""
     if not options.criteria:
         return f"Judges read a document, were asked {asked[0]}.{also}"
     each = [f"For “{name}”, they were asked {text}." for name, text in zip(criterion_names(study), asked, strict=True)]
@@ -155,15 +160,15 @@ def presentation(study: Study) -> str:
         spelling = "the vocabulary's spelling" if study.corpus.vocabulary else "each source's own spelling"
     return (
         f"Judges were not told the source of any phrase. {order}, using {spelling}."
-        + " Phrases that differed only in inflection were merged." * options.merge_inflections
-        + " Judges could see how often and where each phrase occurred in the text." * options.show_in_text
+        + (" Phrases that differed only in inflection were merged." if options.merge_inflections else "")
+        + (" Judges could see how often and where each phrase occurred in the text." if options.show_in_text else "")
     )
 
 
 def allocation(study: Study, votes: Votes) -> str:
     options = study.options
-    aims = [f"{count(options.per_document, 'judge')} per document"] * bool(options.per_document)
-    aims += [f"{count(options.per_judge, 'document')} per judge"] * bool(options.per_judge)
+    targets = [(options.per_document, "judge", "document"), (options.per_judge, "document", "judge")]
+    aims = [f"{count(number, noun)} per {unit}" for number, noun, unit in targets if number]
     said = ["The order of the documents was randomised for each judge."]
     if options.panel:
         said = [f"A fixed panel of {count(options.panel, 'judge')} received the same documents."]
@@ -177,25 +182,25 @@ def allocation(study: Study, votes: Votes) -> str:
 
 
 def judges(study: Study, votes: Votes) -> str:
+    consent = " and gave their consent" if study.options.consent and not study.simulated else ""
     who = "were simulated, not people" if study.simulated else RECRUITED[study.options.recruiter]
     return (
-        f"Judges {who}{' and gave their consent' * bool(study.options.consent and not study.simulated)}. The results "
+        f"Judges {who}{consent}. The results "
         f"are based on {count(len(votes), 'submission')} by {count(len(votes.judges), 'judge')} on "
         f"{count(len(votes.documents), 'document')}, where a submission is one judge's votes on one document."
     )
 
 
 def controls(study: Study) -> str:
-    used = [f"{count(len(study.options.practice), 'practice item')} with feedback"] * bool(study.options.practice)
-    used += [
-        "an attention check on each page, which did not count towards any source's score"
-    ] * study.options.attention_checks
+    used = [f"{count(len(study.options.practice), 'practice item')} with feedback"] if study.options.practice else []
+    if study.options.attention_checks:
+        used.append("an attention check on each page, which did not count towards any source's score")
     return f"The study had {listing(used) if used else 'no practice items or attention checks'}."
 
 
 def excluded(study: Study, votes: Votes) -> str:
     withdrawn = study.judges.filter(withdrawn=True).count()
-    said = [f"{count(withdrawn, 'judge')} withdrew, and their submissions were deleted."] * bool(withdrawn)
+    said = [f"{count(withdrawn, 'judge')} withdrew, and their submissions were deleted."] if withdrawn else []
     if not votes.setup.excluded:
         return " ".join([*said, "No vote was excluded."])
     by_rule = reasons(study).groupby("rule")[["judges", "submissions", "phrases"]].sum()
@@ -267,5 +272,5 @@ def details(study: Study, votes: Votes) -> dict[str, str]:
     if study.round > 1:
         found["Round"] = f"This is round {study.round}. Judges were not asked again what they had answered before."
     for run in study.runs():
-        found[f"Source: {run.name}"] = f"Version {run.version}: " * (run.version > 1) + run.signature
+        found[f"Source: {run.name}"] = (f"Version {run.version}: " if run.version > 1 else "") + run.signature
     return {**found, "Not on record": "Judges' pay and expertise, and ethical approval: state these yourself."}

@@ -32,9 +32,9 @@ def tables(subject: Subject) -> list[Table]:
         answers = {item: answer for item, answer in own.itertuples(index=False) if item not in OWN_ANALYSIS}
         sheet |= {f"Round {number}: {item}": answer for item, answer in answers.items()}
         told = record.collection(each.study, each.votes)
-        like = f" was like round {number - 1}" * bool(before)
+        like = f" was like round {number - 1}" if before else ""
         new = [text for item, text in told.items() if text != before.get(item)]
-        sentences += [f"Round {number}{like}{', except as follows' * bool(before and new)}.", *new]
+        sentences += [f"Round {number}{like}{', except as follows' if before and new else ''}.", *new]
         before, corrected = told, corrected + record.corrections(each.study, f"round {number}")
     paragraph = f"{' '.join(sentences)}{corrected} {whole['Agreement']} {whole['Statistical tests']}"
     return [

@@ -108,8 +108,8 @@ def sets_and_phrases(sets: Subject, singles: Subject) -> Table:
     frame = frame.join(ranks)[["phrase_mean", "phrase_rank", "set_mean", "set_rank"]]
     scales = {(each.votes.setup.low, each.votes.setup.high) for each in (sets, singles)}
     notes = [
-        "Only the sources that both studies have are ranked." * (len(both) < len(frame)),
-        "The two scales differ, so only the ranks can be compared." * (len(scales) > 1),
+        "Only the sources that both studies have are ranked." if len(both) < len(frame) else "",
+        "The two scales differ, so only the ranks can be compared." if len(scales) > 1 else "",
     ]
     frame["difference"] = frame["set_mean"] - frame["phrase_mean"] if len(scales) == 1 else np.nan
     frame["rank_difference"] = frame["phrase_rank"] - frame["set_rank"]

@@ -25,13 +25,18 @@ COUNTS = ["submissions", "judges", "documents", "votes"]
 
 def choices(study: Study) -> list[str]:
     """What results can be split by."""
-    return list(dict.fromkeys([*own_choices(study), *[PRESENCE] * (study.options.design_description.unit == "phrase")]))
+    known = own_choices(study)
+    if study.options.design_description.unit == "phrase":
+        known.append(PRESENCE)
+    return list(dict.fromkeys(known))
 
 
 def own_choices(study: Study) -> list[str]:
     """The study's questions and its documents' columns. These are the same throughout, so the first few will do."""
     first = study.items.order_by("position").values_list("document__extra", "document__split")[:200]
-    columns = {name for extra, split in first for name in [*extra, *["split"] * bool(split)]}
+    columns = {name for extra, _ in first for name in extra}
+    if any(split for _, split in first):
+        columns.add("split")
     return [*(question for question, _ in study.options.questions), *sorted(columns)]
 
 

@@ -39,13 +39,13 @@ def tables(subject: Subject) -> list[Table]:
             "rank": [Range(row.rank_low, row.rank_high) for row in rows],
         }
     )
-    scale = f" ({setup.scale})" * bool(setup.scale)
+    scale = f" ({setup.scale})" if setup.scale else ""
     legend = [
-        "Bold: the best score." * bool(best and rows[0].source in best),
-        "Bold: the best score of a source that no other beats." * bool(best and rows[0].source not in best),
-        f"† Significantly worse than the best, {scope}." * ("†" in marks.values()),
-        f"‡ Significantly worse than the best, {scope} and in general." * ("‡" in marks.values()),
-        "Every source above a line is significantly better than every source below it." * bool(breaks),
+        "Bold: the best score." if best and rows[0].source in best else "",
+        "Bold: the best score of a source that no other beats." if best and rows[0].source not in best else "",
+        f"† Significantly worse than the best, {scope}." if "†" in marks.values() else "",
+        f"‡ Significantly worse than the best, {scope} and in general." if "‡" in marks.values() else "",
+        "Every source above a line is significantly better than every source below it." if breaks else "",
         without_winner([verdict]),
         "" if subject.scores_only else agreement.in_words(subject),
     ]
@@ -92,7 +92,7 @@ def mark(verdict: Verdict, best: list[int], source: int) -> str:
     def behind(claim: Claim) -> bool:
         return any(win.source in best and win.other == source for win in claim.wins)
 
-    return "‡" if behind(verdict.general) and not verdict.rules.panel else "†" * behind(verdict.given)
+    return "‡" if behind(verdict.general) and not verdict.rules.panel else "†" if behind(verdict.given) else ""
 
 
 def clusters(order: list[int], claim: Claim) -> list[int]:

@@ -35,7 +35,7 @@ def tables(subject: Subject) -> list[Table]:
     running = not (verdict.final or setup.closed_because)
     meaning = (
         f"The first source's {DESIGNS[setup.design].score} minus the second's, with its interval {claims}. "
-        "It is weighted so that no busy judge dominates." + " You may read it after every vote." * running
+        "It is weighted so that no busy judge dominates." + (" You may read it after every vote." if running else "")
     )
     figures = frame(verdict)
     shown = headings(list(figures.columns), verdict)
@@ -114,9 +114,11 @@ def headings(columns: list[str], verdict: Verdict) -> dict[str, str]:
 def frame(verdict: Verdict) -> pd.DataFrame:
     names, general, given = verdict.names, verdict.general.comparisons, verdict.given.comparisons
     unequal = any(len(pair.intervals) > 1 for pair in general)
-    ends, p = ["low", "high"], ["p"] * verdict.final
+    ends, p = ["low", "high"], ["p"] if verdict.final else []
 
     def figures(prefix: str, pairs: list[Comparison], measure: int, fields: list[str]) -> dict[str, pd.Series]:
+        if measure and not unequal:
+            return {}
         intervals = [(*pair.intervals, Interval())[measure] for pair in pairs]
         return {prefix + field: pd.Series([getattr(i, field) for i in intervals], dtype=float) for field in fields}
 
@@ -132,12 +134,12 @@ def frame(verdict: Verdict) -> pd.DataFrame:
             "decided_at": pd.Series([verdict.decided_at(pair) for pair in general], dtype="Int64"),
             "n": [pair.pages for pair in general],
             **figures("", general, 0, p),
-            **figures("list_", general, 1, ["difference", *ends, *p] * unequal),
+            **figures("list_", general, 1, ["difference", *ends, *p]),
             "given": [verdict.side] * len(given),
             **figures("given_", given, 0, ends),
             "given_winner": winners(given),
             **figures("given_", given, 0, p),
-            **figures("given_list_", given, 1, [*ends, *p] * unequal),
+            **figures("given_list_", given, 1, [*ends, *p]),
         }
     )
 
@@ -197,7 +199,7 @@ def chart(verdict: Verdict, setup: Setup, scope: str) -> Chart | None:
             axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:z.3g}%".replace("-", "−"))
 
     description = f"Chart of the table's intervals, each against a line at zero: {'; '.join(titles)}."
-    return Chart(draw, description, charts.rows_height(len(pairs) * (2.1 if unequal else 1.7) + unequal))
+    return Chart(draw, description, charts.rows_height(len(pairs) * 2.1 + 1 if unequal else len(pairs) * 1.7))
 
 
 def title(pair: Comparison, labels: list[str], narrower: bool) -> str:

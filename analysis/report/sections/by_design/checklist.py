@@ -71,7 +71,7 @@ def cooccurrence(subject: Subject, pairs: pd.DataFrame) -> Table:
         pairs,
         subject.no_votes,
         charts.heat_map(labels, labels, counts, np.nan_to_num(shares), "Also offered by", "Ticked"),
-        note="" if subject.no_votes else f"{note}{' on the pages that showed both' * bool(subject.uneven)}.",
+        note="" if subject.no_votes else f"{note}{' on the pages that showed both' if subject.uneven else ''}.",
         view=view,
         matched=True,
     )

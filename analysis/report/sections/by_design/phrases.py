@@ -49,7 +49,7 @@ def sample_of(study: Study, secret: str) -> Occurrences | None:
             characters += len(text)
     note = f"Measured on a random sample of {len(counts):,} of the study's {count(study.size, 'document')}."
     return (
-        Occurrences(np.array(counts), np.sum(offered, axis=0), note * (len(counts) < study.size))
+        Occurrences(np.array(counts), np.sum(offered, axis=0), (note if len(counts) < study.size else ""))
         if characters
         else None
     )

@@ -34,7 +34,7 @@ def overall(subject: Subject, by_document: pd.DataFrame) -> Table:
     setup, frame = subject.votes.setup, ratings.summary(subject.votes)
     unrated = [label for label, n in zip(setup.labels, frame["n"], strict=True) if not n and len(subject.votes)]
     notes = [subject.uneven, f"There is no rating yet of {', '.join(unrated)}." if unrated else ""]
-    scale = f", from {setup.scale}" * bool(setup.scale)
+    scale = f", from {setup.scale}" if setup.scale else ""
     view = frame.drop(columns="document").sort_values("rank", kind="stable")
     return Table(
         "ratings",
