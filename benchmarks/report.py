@@ -114,9 +114,9 @@ def jobs(slug):
 
 def reading(slug):
     """Apart from the other jobs, whose libraries would count as its memory."""
-    from analysis.votes_file.reading import read_votes
+    from analysis.votes_file.reading import read_criteria
 
-    return lambda: read_votes(f"{slug}.csv").phrases
+    return lambda: read_criteria(f"{slug}.csv")[0].votes.phrases
 
 
 def measure(slug, job, repeats):

@@ -1,16 +1,13 @@
-"""A votes file's cells as integer codes, so that millions of rows stay small and each distinct text is read once."""
+"""A votes file's cells, as categories, so that millions of rows stay small and each distinct text is read once."""
 
-import codecs
 import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from itertools import count, islice
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
 
-import numpy as np
 import pandas as pd
+from pandas.api.types import union_categoricals
 
 from analysis.stats.votes import ATTENTIVE, PLACE, SAME_ADDRESS
 from extraction.corpora.files import File
@@ -22,90 +19,54 @@ FURTHER = ["sources", "rank", "design", "scale", "simulated", "submitted", "seco
 HEADER = [*COLUMNS, *FURTHER, SAME_ADDRESS]  # of an export
 ABOUT_MODELS = ["model", PLACE, ATTENTIVE]  # an export has these if a language model has voted
 READ = [name for name in [*HEADER, "criterion", *ABOUT_MODELS, "uri"] if name not in ("submitted", "seconds")]
-BATCH = 16_000  # rows
-EMPTY = np.array([""], object)  # stands for a column that the file lacks
-
-
-class Column(NamedTuple):
-    codes: np.ndarray  # one for each row
-    values: list  # one for each code
+BATCH = 50_000  # rows
 
 
 @dataclass(frozen=True)
-class Columns:
+class Cells:
     table: InputTable
-    cells: dict[str, Column]  # a column that the file lacks is empty in every row
+    frame: pd.DataFrame  # by line number; a column that the file lacks is empty in every row
 
-    @property
-    def name(self) -> str:
-        return self.table.name
+    def only(self, keep: pd.Series) -> "Cells":
+        return replace(self, frame=self.frame[keep])
 
-    def where(self, row: int) -> str:
-        """The file is read again to find the line, which only an error needs."""
-        return self.table.where(next(islice(self.table.rows(), row, None))[0])
+    def error(self, line: int, cause: str, command: str = "") -> UserError:
+        return UserError(f"{self.table.where(line)}: {cause}", command=command)
 
-    def parsed(self, name: str, parse: Callable[[str], Any], command: str = "") -> Column:
+    def refuse(self, faulty: pd.Series, cause: str, command: str = "") -> None:
+        """Names the first line for which `faulty` is true."""
+        if faulty.any():
+            raise self.error(int(faulty.idxmax()), cause, command)
+
+    def parsed(self, name: str, parse: Callable[[str], Any], command: str = "") -> pd.Series:
         """`parse` raises ValueError for a text that it cannot accept."""
-        codes, texts = self.cells[name]
+        codes, texts = pd.factorize(self.frame[name])
         values: list = []
-        try:
-            values.extend(map(parse, texts))
-        except ValueError as error:
-            raise UserError(f"{self.where(int(np.argmax(codes == len(values))))}: {error}.", command=command) from error
-        return Column(codes, values)
+        for text in texts:
+            try:
+                values.append(parse(text))
+            except ValueError as error:
+                raise self.error(self.frame.index[codes == len(values)][0], f"{error}.", command) from error
+        return pd.Series(values, dtype=object).take(codes).set_axis(self.frame.index)
 
-    def named(self, name: str, parse: Callable[[str], str]) -> Column:
-        """Like `parsed`, but texts that give the same name get the same code, however its accents are encoded."""
-        codes, values = self.parsed(name, parse)
-        first: dict[str, str] = {}
-        values = [first.setdefault(unicodedata.normalize("NFC", value), value) for value in values]
-        known: dict[str, int] = defaultdict(count().__next__)
-        return Column(coded(values, known)[codes], list(known))
+    def named(self, name: str, parse: Callable[[str], str]) -> pd.Series:
+        """Categories in the order of the file. A name is the same however its accents are encoded."""
+        codes, names = pd.factorize(self.parsed(name, lambda cell: unicodedata.normalize("NFC", parse(cell))))
+        return pd.Series(pd.Categorical.from_codes(codes, names), self.frame.index)
 
 
-def read_columns(file: File) -> Columns:
+def read_cells(file: File) -> Cells:
     table = table_of(file, expect=COLUMNS)
     places = {name: at for name in READ if (at := table.index(name)) is not None}
     if lacking := [name for name in COLUMNS if name not in places]:
         raise UserError(f"{table.name} has no column {', '.join(lacking)}. A votes file has {','.join(COLUMNS)}.")
-    # An export can have millions of rows, which pandas reads several times as fast. If the export was edited so that
-    # pandas fails, or finds an empty row or a second header, it is read like any other file.
-    if file.read(1000).removeprefix(codecs.BOM_UTF8).startswith(",".join([*COLUMNS, *FURTHER]).encode()):
-        with suppress(ValueError):
-            cells = collected(export_batches(file, places))
-            if all(each.removeprefix("m").isdecimal() for each in cells["submission"].values):
-                return Columns(table, cells)
-    return Columns(table, collected(table_batches(table, places)))
-
-
-def export_batches(file: File, places: dict[str, int]) -> Iterator[dict[str, np.ndarray]]:
-    options = {"dtype": object, "na_filter": False, "index_col": False, "skipinitialspace": True, "low_memory": False}
-    names = sorted(places, key=places.__getitem__)
-    with file.open() as stream:
-        for batch in pd.read_csv(stream, usecols=list(places.values()), chunksize=BATCH, **options):
-            yield {name: cells.to_numpy() for name, (_, cells) in zip(names, batch.items(), strict=True)}
-
-
-def table_batches(table: InputTable, places: dict[str, int]) -> Iterator[dict[str, np.ndarray]]:
-    rows = (tuple(cells) for _, cells in table.rows())
+    rows, batches = ((line, *cells) for line, cells in table.rows()), []
     while batch := list(islice(rows, BATCH)):
-        yield {name: np.array([cells[at] for cells in batch], object) for name, at in places.items()}
-
-
-def collected(batches: Iterable[dict[str, np.ndarray]]) -> dict[str, Column]:
-    """Most cells repeat the one above them, so only the first of each run is looked up."""
-    known: dict[str, dict[str, int]] = {name: defaultdict(count().__next__) for name in READ}
-    pieces: dict[str, list[np.ndarray]] = {name: [np.empty(0, np.uint8)] for name in READ}
-    for batch in batches:
-        size = len(batch["submission"])
-        for name in READ if size else []:
-            cells = batch.get(name, EMPTY)
-            runs = np.flatnonzero(np.append(True, cells[1:] != cells[:-1]))
-            pieces[name].append(coded(cells[runs].tolist(), known[name]).repeat(np.diff(runs, append=size)))
-    return {name: Column(np.concatenate(pieces.pop(name)), list(known.pop(name))) for name in READ}
-
-
-def coded(texts: Sequence[str], known: dict[str, int]) -> np.ndarray:
-    """`known` gives a new text the next code."""
-    codes = np.fromiter(map(known.__getitem__, texts), np.int32, len(texts))
-    return codes.astype(np.min_scalar_type(len(known)))
+        lines, *columns = zip(*batch, strict=True)
+        batches.append(pd.DataFrame({name: pd.Categorical(columns[at]) for name, at in places.items()}, list(lines)))
+    if not batches:
+        raise UserError(f"{table.name} holds no votes yet.")
+    frame = pd.DataFrame({name: union_categoricals([batch[name] for batch in batches]) for name in places})
+    frame.index = pd.concat([batch[[]] for batch in batches]).index
+    empty = pd.Series("", frame.index, "category")
+    return Cells(table, frame.assign(**{name: empty for name in READ if name not in places}))

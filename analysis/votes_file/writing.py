@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import cache
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -16,7 +17,7 @@ from analysis.criteria import CriterionVotes
 from analysis.model_votes import submission_id, with_models
 from analysis.stats.votes import ATTENTIVE, PLACE, SAME_ADDRESS, Votes
 from analysis.stored_votes import columns, criteria_of
-from analysis.votes_file.columns import ABOUT_MODELS, COLUMNS, HEADER, Column
+from analysis.votes_file.columns import ABOUT_MODELS, COLUMNS, HEADER
 from analysis.votes_file.reading import join_sources
 from extraction.common.spreadsheets import csv_lines, csv_text
 from extraction.common.wording import count
@@ -30,11 +31,17 @@ JSON_FIELDS = [*COLUMNS, "simulated", "criterion", "model"]
 Encoder = Callable[[list[str], list[list]], list[str]]
 
 
+class Column(NamedTuple):
+    codes: np.ndarray  # one for each row
+    values: list  # one for each code
+
+
 def export_votes(study: Study, cleansed: bool = True, recruiter_ids: bool = False) -> Iterator[str]:
     """The file, piece by piece: one criterion after another, and within each, people's rows before models'."""
     criteria = with_models(study, criteria_of(study, cleansed=cleansed), cleansed=cleansed)
-    header = HEADER + ["criterion"] * bool(study.options.criteria) + ["recruiter_id"] * recruiter_ids
-    header += ["uri"] * bool(study.corpus.vocabulary) + ABOUT_MODELS * bool(criteria[0].models)
+    optional = {"criterion": study.options.criteria, "recruiter_id": recruiter_ids, "uri": study.corpus.vocabulary}
+    optional |= dict.fromkeys(ABOUT_MODELS, criteria[0].models)
+    header = HEADER + [name for name, wanted in optional.items() if wanted]
     yield csv_text([header])
 
     def encode(names: list[str], values: list[list]) -> list[str]:
@@ -42,6 +49,7 @@ def export_votes(study: Study, cleansed: bool = True, recruiter_ids: bool = Fals
         lines = csv_lines(zip(*values, [""] * len(values[0]), strict=True))
         return [f"{line[:-3]}\r\n" for line in lines] if names[-1] == header[-1] else [line[:-2] for line in lines]
 
+    excluded = applied(study) if cleansed else ""
     details = {name: details_of(study, votes, recruiter_ids, name) for name, votes in voters(criteria[0])}
     for criterion in criteria:
         for model, votes in voters(criterion):
@@ -50,7 +58,7 @@ def export_votes(study: Study, cleansed: bool = True, recruiter_ids: bool = Fals
             pages = found["submission"].codes
             found |= {name: Column(pages, values) for name, values in (details[model] | page_values(votes)).items()}
             found |= model_columns(votes, pages, model) if criterion.models else {}
-            carried = asdict(replace(votes.setup, excluded=applied(study) * cleansed, subjects=frozenset()))
+            carried = asdict(replace(votes.setup, excluded=excluded, subjects=frozenset()))
             del carried["subjects"]  # the column uri shows which phrases they are
             del carried["scale_assumed"]  # a study always knows its scale
             setup = "" if model else json.dumps(carried, ensure_ascii=False)
@@ -77,7 +85,7 @@ def model_columns(votes: Votes, pages: np.ndarray, model: str) -> dict[str, Colu
 
 def votes_as_json(study: Study, cleansed: bool = True) -> Iterator[str]:
     """A list of objects with the JSON_FIELDS, and with a vocabulary also `uri`, piece by piece."""
-    fields = JSON_FIELDS + ["uri"] * bool(study.corpus.vocabulary)
+    fields = [*JSON_FIELDS, "uri"] if study.corpus.vocabulary else JSON_FIELDS
 
     def encode(names: list[str], values: list[list]) -> list[str]:
         start, end = "{" if names[0] == fields[0] else "", "}" if names[-1] == fields[-1] else ""
@@ -167,14 +175,14 @@ def details_of(study: Study, votes: Votes, recruiter_ids: bool, model: str) -> d
     rows: QuerySet = study.model_answers.filter(judge__name=model) if model else study.answers.all()
     answers = rows.annotate(
         time=Cast("created", CharField()),  # in UTC, and much faster than a datetime
-        **{"recruit": Value("") if model else F("judge__recruiter_id")} if recruiter_ids else {},
+        recruit=F("judge__recruiter_id") if recruiter_ids and not model else Value(""),
     )
-    ids, times, seconds, *people = columns(answers, ["id", "time", "seconds", *["recruit"] * recruiter_ids])
+    ids, times, seconds, recruits = columns(answers, ["id", "time", "seconds", "recruit"])
     ids = list(map(submission_id, ids)) if model else ids
     found = {
         "submitted": [f"{time[:10]}T{time[11:19]}Z" for time in times],
         "seconds": [round(took, 1) for took in seconds],
-        **dict(zip(["recruiter_id"], people, strict=False)),
+        "recruiter_id": recruits,
     }
     at = pd.Index(ids).get_indexer(pd.Index(votes.submissions["id"].tolist()))
     return {name: np.array([*values, ""], object)[at].tolist() for name, values in found.items()}

@@ -1,6 +1,7 @@
 """Small corpora and studies for tests, written straight to the database."""
 
 from analysis.stored_votes import criteria_of
+from analysis.votes_file.reading import read_criteria
 from extraction.models import Corpus, Document, PhraseList, Run
 from judging.setup.creation import create_study
 from judging.setup.options import Options
@@ -44,3 +45,8 @@ def make_study(slug="trial", corpus=None, size=6, sources=SOURCES, owner=None, d
 def votes_of(study, cleansed=True, criterion=""):
     (votes,) = [each.votes for each in criteria_of(study, cleansed) if each.name == criterion]
     return votes
+
+
+def read_votes(path, **meaning):
+    """People's votes in a file without criteria."""
+    return read_criteria(path, **meaning)[0].votes

@@ -83,7 +83,7 @@ def test_a_models_rows_are_kept_apart_and_change_nothing(tables, votes_file, rat
     fit, style = of_file(path).apart()
     assert (len(fit.models["gpt"]), len(style.models["gpt"])) == (4, 3)
     assert fit.models["gpt"].sources == ["a", "b", "c", "other"]
-    with pytest.raises(UserError, match="only language models' votes on fit"):
+    with pytest.raises(UserError, match="line 2: only language models voted"):
         of_file(votes_file(*rows_by("gpt", model=1), header=HEADER))
 
 

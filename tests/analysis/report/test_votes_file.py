@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 from analysis.votes_file import writing
 from analysis.votes_file.columns import COLUMNS, FURTHER
-from analysis.votes_file.reading import join_sources, read_votes, split_sources
+from analysis.votes_file.reading import join_sources, split_sources
 from extraction.common.spreadsheets import csv_text
 from extraction.errors import UserError
 from judging.exclusions import exclude
+from tests.support.factories import read_votes
 
 NEED_THE_STUDY = {
     "coverage",
@@ -83,8 +84,8 @@ def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_votes(tables, votes_fil
     saved = tmp_path / "saved.csv"
     lines = ["My votes", "", "Value;Submission;JUDGE;Document;Source;Phrase", "3.0;10;k;007;a;café", "2;10;k;007;b;NA"]
     saved.write_bytes("\r\n".join([*lines, ";;;;;", "6,5;2; j ;007;a;café", "1;2;j;007;b;NA"]).encode("utf-16"))
-    assert tables("--votes", saved) == tables("--votes", clean)
-    assert read_votes(saved).submissions["id"].tolist() == ["2", "10"]
+    assert tables("--votes", saved, "--decimal-comma") == tables("--votes", clean)
+    assert read_votes(saved, decimal_comma=True).submissions["id"].tolist() == ["2", "10"]
 
 
 def test_a_name_is_the_same_however_its_accents_are_encoded(votes_file):
@@ -99,7 +100,8 @@ def test_a_name_is_the_same_however_its_accents_are_encoded(votes_file):
         ("1,k,d,a,y,1", "line 3: submission 1 already belongs to the judge j"),
         ("2,j,e,a,y,", "line 3: the value must be a number"),
         ("2,j,e,a,y,nan", "line 3: the value must be a number"),
-        ("2,j,e,A,y,1", "spells one source in two ways"),
+        ("2,j,e,A,y,1", "line 3: one source is spelled in two ways"),
+        ("1,j,e,a,y,1", "line 3: submission 1 already belongs to the document d"),
         ("2,,e,a,y,1", "line 3: the judge is empty"),
         ("2,j,e,a,,1", "line 3: the phrase is empty"),
     ],

@@ -1,10 +1,11 @@
 """Files that can mean two things are refused with a question, and each answer gives the right votes."""
 
+import pandas as pd
 import pytest
 
 from analysis.votes_file.columns import HEADER
-from analysis.votes_file.reading import read_votes
 from extraction.errors import UserError
+from tests.support.factories import read_votes
 
 
 def scores(votes):
@@ -33,9 +34,7 @@ def test_a_code_for_a_missing_vote_is_never_a_rating(votes_file, code, phrase):
     assert votes.setup.excluded == "The results leave out 3 missing votes."
 
 
-@pytest.mark.parametrize(
-    "values", [range(-3, 4), range(0, 101, 10), (0, 1, 2), (-1.7, -0.2, 0.4), (3, 9), range(1, 10)]
-)
+@pytest.mark.parametrize("values", [range(0, 101, 10), range(0, 101, 25), (0, 1, 2), (3, 9), range(1, 10)])
 def test_usual_scales_raise_no_question(votes_file, values):
     assert scores(read_votes(votes_file(*sets(*zip(values)))))["a"][0] == pytest.approx(sum(values) / len(values))
 
@@ -51,8 +50,39 @@ def test_1_and_2_can_be_yes_and_no_or_ratings(votes_file, tables):
     for answer, expected in [(["--yes", 1], [1, 0]), (["--yes", 2], [0, 1]), (["--scale", "1-2"], [1, 2])]:
         rows = tables("--votes", path, "--table", "summary", *answer)["summary"]
         assert {row["source"]: row["mean"] for row in rows} == dict(zip("ab", expected, strict=True))
-    with pytest.raises(UserError, match="one of which is '3' for yes, but it has 1, 2"):
+    with pytest.raises(UserError, match="does not have the value '3'"):
         read_votes(path, yes="3")
+    with pytest.raises(UserError, match="line 3: this is a third value"):
+        read_votes(votes_file(*sets((1, 9), (1, 2), (2, 1), phrase="x")), yes="1")
+
+
+def test_labels_are_read_as_values_from_worst_to_best(votes_file, tables):
+    path = votes_file(*sets(("Y", "n"), (" i", "N"), phrase="x"))
+    with pytest.raises(UserError, match=r"line 2: .* not 'Y'") as refusal:
+        read_votes(path)
+    assert "--scale N,I,Y" in refusal.value.command
+    rows = tables("--votes", path, "--table", "summary", "--scale", "N,I,Y")["summary"]
+    assert {row["source"]: row["mean"] for row in rows} == {"a": 1.5, "b": 0}
+    with pytest.raises(UserError, match="line 4: the value must be one of N, Y, not 'i'"):
+        read_votes(path, scale="N,Y")
+    setup = read_votes(votes_file(*sets("NI", phrase="x")), scale="N,I,Y").setup
+    assert (setup.design, setup.low, setup.high) == ("phrase-rating", 0, 2)
+
+
+@pytest.mark.parametrize("scale", ["", "1-5"])
+def test_a_comma_among_whole_numbers_is_a_question(votes_file, scale):
+    path = votes_file(*sets((3, 4), ('"1,2"', 5)))
+    with pytest.raises(UserError, match="line 4: is '1,2' one number with a decimal comma, or two values"):
+        read_votes(path, scale=scale)
+    assert scores(read_votes(path, scale=scale, decimal_comma=True))["a"] == (2.1, 2)
+    assert scores(read_votes(votes_file(*sets(('"3,5"', 4), ('"1,5"', '"2,5"'))), scale=scale))["a"] == (2.5, 2)
+
+
+def test_the_tib_grades_are_read_with_their_labels(public_data):
+    path = public_data / "data" / "studies" / "tib" / "votes.csv"
+    rows = pd.read_csv(path)
+    expected = rows["value"].map({"N": 0, "I": 1, "Y": 2}).groupby(rows["source"]).mean().to_dict()
+    assert {name: mean for name, (mean, _) in scores(read_votes(path, scale="N,I,Y")).items()} == expected
 
 
 @pytest.mark.parametrize("other", [(1, 3, 2), (1, 1, 3), (1, 1, 2), (1, 2.5, 2.5), (1, 1, 1)])

@@ -6,8 +6,7 @@ import pytest
 
 from analysis.report.sections import agreement
 from analysis.report.subject import Subject
-from analysis.votes_file.reading import read_votes
-from tests.support.factories import make_study, votes_of
+from tests.support.factories import make_study, read_votes, votes_of
 
 
 @pytest.fixture

@@ -12,11 +12,10 @@ from analysis.report.sections import verdict
 from analysis.report.structure import FORMATS, Report
 from analysis.report.subject import Subject
 from analysis.stats.votes import Setup, Votes
-from analysis.votes_file.reading import read_votes
 from analysis.votes_file.writing import export_votes
 from judging.exclusions import exclude, lift
 from judging.simulation import simulate
-from tests.support.factories import make_study, votes_of
+from tests.support.factories import make_study, read_votes, votes_of
 
 RATES = {"author": 0.8, "synonym": 0.15, "random": 0.15}
 HIGH, LOW, SWAPPED = [4, 5] * 50, [1, 0] * 50, [0, 1] * 50
