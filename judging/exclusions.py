@@ -9,7 +9,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from extraction.errors import UserError
-from extraction.text.normal import normalise
+from extraction.text.normal import caseless, normalise
 from judging.dispatch import quotas, reservation, shares
 from judging.models import Answer, Exclusion, Judge, Place, Source, Study
 from judging.serving.locking import locked
@@ -38,7 +38,8 @@ class ExcludedPhrases:
 
     def __init__(self, study: Study) -> None:
         in_force = study.exclusions.in_force().exclude(phrase="")
-        self.scopes = set(in_force.values_list("phrase", "item__document__key", "source__position"))
+        rows = in_force.values_list("phrase", "item__document__key", "source__position")
+        self.scopes = {(normalise(phrase), document, source) for phrase, document, source in rows}
         self.phrases = {phrase for phrase, _, _ in self.scopes}
 
     def covers(self, phrase: str, document: str | None, source: int | None) -> bool:
@@ -85,7 +86,7 @@ def exclude(
     targets: list[tuple[int | str | None, ...]] = [(judge, None, None, "", None) for judge in judge_ids]
     targets += [(None, answer, None, "", None) for answer in answer_ids]
     source_id = source.pk if source else None
-    targets += [(None, None, item, normalise(phrase), source_id) for item, phrase in phrases if normalise(phrase)]
+    targets += [(None, None, item, caseless(phrase), source_id) for item, phrase in phrases if normalise(phrase)]
     touched = Q(judge__in=judge_ids) | Q(pk__in=answer_ids)
     with revising(study, touched):
         active = set(study.exclusions.in_force().values_list(*columns))

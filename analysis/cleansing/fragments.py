@@ -12,12 +12,12 @@ from analysis.stored_votes import criteria_of
 from extraction.errors import UserError
 from extraction.text.languages.codes import ENGLISH
 from extraction.text.languages.detection import detect
-from extraction.text.normal import normalise
+from extraction.text.normal import caseless
 from judging.models import Study
 
 
 class Phrase(NamedTuple):
-    text: str  # normalised
+    text: str  # in lower case
     fault: str
     sources: set[int]  # by position; the review never shows them
 
@@ -46,7 +46,7 @@ def remembered_phrases(study: Study, version: str) -> list[Phrase]:
     codes, sources = np.divmod(pairs, len(votes.sources))
     found: dict[str, Phrase] = {}
     for text, source in zip(votes.wording["text"].to_numpy()[codes], sources.tolist(), strict=True):
-        key = normalise(text)
+        key = caseless(text)
         if key not in found:
             found[key] = Phrase(key, fault(text), set())
         found[key].sources.add(source)

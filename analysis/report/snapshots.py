@@ -15,7 +15,6 @@ from django.utils import timezone
 
 from analysis.models import Snapshot
 from extraction import __version__
-from extraction.text.languages.stems import stem
 from judging.models import Study
 
 logger = logging.getLogger(__name__)
@@ -98,7 +97,6 @@ def load_libraries() -> None:
     """As soon as someone is watching, so that the first new vote does not wait seconds for them."""
     for module in ("analysis.report.dashboard", "analysis.report.renderings.figures"):
         import_module(module)
-    stem("words")
     gc.freeze()  # otherwise each full collection visits all of their objects, several times in a large dashboard
 
 

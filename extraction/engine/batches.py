@@ -70,13 +70,19 @@ def run(
 
 def _count(texts: list[Text], tasks: dict[int, Task]) -> tuple[bytes, list[Frequencies]]:
     batch = Batch(texts, next(iter(tasks.values())).language)
-    tables = [_attempt(number, task.method.load().counted, batch, task.parameters) for number, task in tasks.items()]
+    tables = [
+        _attempt(number, task.method.load().counted, batch.for_model(task.state), task.parameters)
+        for number, task in tasks.items()
+    ]
     return pickle.dumps(batch), tables
 
 
 def _rank(documents: list[Text] | bytes, tasks: Sequence[Task]) -> list[Lists]:
     batch = pickle.loads(documents) if isinstance(documents, bytes) else Batch(documents, tasks[0].language)
-    lists = [_attempt(number, task.method.load().rank, batch, task) for number, task in enumerate(tasks)]
+    lists = [
+        _attempt(number, task.method.load().rank, batch.for_model(task.state), task)
+        for number, task in enumerate(tasks)
+    ]
     return list(zip(*lists, strict=True))
 
 

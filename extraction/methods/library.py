@@ -9,8 +9,9 @@ from extraction.engine.workers import workers
 from extraction.errors import UserError
 from extraction.methods.catalogue import trainable
 from extraction.methods.task import Model, Task, check_language
-from extraction.text.languages.codes import ENGLISH, language_code
+from extraction.text.languages.codes import language_code
 from extraction.text.languages.detection import detect, spread
+from extraction.text.languages.stems import STEMS
 from extraction.text.tokens import Text
 
 # A text, or a title and a text.
@@ -84,6 +85,6 @@ def train(
     language = _language(language, documents)
     check_language(chosen, language)
     model = chosen.load().learn(examples(documents, list(keyphrases), language), settled, seed, progress)
-    if model.state is None or language == ENGLISH:
+    if model.state is None:
         return model
-    return replace(model, state={**model.state, "language": language})
+    return replace(model, state={**model.state, "language": language, "stems": STEMS})

@@ -6,6 +6,7 @@ the same in every batch and process, so nothing depends on how a corpus was divi
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from functools import cached_property, lru_cache
 from hashlib import blake2b
 from itertools import chain, count, pairwise, repeat
@@ -14,14 +15,15 @@ from typing import Any
 import numpy as np
 
 from extraction.text.arrays import ranges
-from extraction.text.languages.codes import CAPITALISES_NOUNS, ELISIONS, ENGLISH
-from extraction.text.languages.stems import stem
-from extraction.text.normal import normalise
+from extraction.text.languages.codes import CAPITALISES_NOUNS, ENGLISH
+from extraction.text.languages.stems import nltk_stem, stem
 from extraction.text.tags import Tag, coarse_tag
-from extraction.text.tokens import Kind, Text, chunks, kind, tokens
+from extraction.text.tokens import Kind, Text, chunks, joined, kind, tokens
 
 BATCH_CHARACTERS = 1_000_000
 BATCH_DOCUMENTS = 1500
+
+Stemmer = Callable[[str, str], str]
 
 
 def code(text: str) -> int:
@@ -29,10 +31,10 @@ def code(text: str) -> int:
 
 
 @lru_cache(maxsize=1 << 18)
-def _describe(token: str, language: str) -> tuple[int, int]:
+def _describe(token: str, language: str, stemmer: Stemmer) -> tuple[int, int]:
     """The token's kind, and the hash of its stem."""
     found = kind(token, language)
-    return int(found), code(stem(normalise(token), language) if found <= Kind.STOP else token)
+    return int(found), code(stemmer(token, language) if found <= Kind.STOP else token)
 
 
 class Batch:
@@ -56,8 +58,19 @@ class Batch:
         part_ends = widths[chunk].cumsum()[np.cumsum([len(part) for part in parts]) - 1]
         self.starts = np.concatenate([[0], part_ends[1::2]])
         self.title_ends = part_ends[0::2]
-        kinds, stems = zip(*map(_describe, self.words, repeat(language)), strict=True)
-        self.word_kinds, self.word_stems = np.array(kinds, np.uint8), np.array(stems, np.uint64)
+        self._describe_words(stem)
+
+    def _describe_words(self, stemmer: Stemmer) -> None:
+        kinds, stems = zip(*map(_describe, self.words, repeat(self.language), repeat(stemmer)), strict=True)
+        self.stemmer, self.word_kinds, self.word_stems = stemmer, np.array(kinds, np.uint8), np.array(stems, np.uint64)
+
+    def for_model(self, state: dict[str, Any] | None) -> "Batch":
+        """With the stems that a model was trained on. Only the models of version 0.1 do not name theirs."""
+        if state is None or "stems" in state:
+            return self
+        batch = copy(self)
+        batch._describe_words(nltk_stem)
+        return batch
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -124,10 +137,7 @@ class Batch:
     def spell(self, start: np.ndarray, length: np.ndarray) -> list[str]:
         """Runs of tokens as the text writes them."""
         words = [self.words[word] for word in self.ids[ranges(start, length)].tolist()]
-        phrases = [" ".join(words[begin:end]) for begin, end in pairwise([0, *length.cumsum().tolist()])]
-        if self.language in ELISIONS:
-            return [phrase.replace("' ", "'").replace("’ ", "’") for phrase in phrases]
-        return phrases
+        return [joined(words[begin:end], self.language) for begin, end in pairwise([0, *length.cumsum().tolist()])]
 
     def group_by_document(self, documents: np.ndarray, phrases: list[str]) -> list[list[str]]:
         """Phrases that are sorted by document, as one list a document."""

@@ -1,12 +1,12 @@
 import json
 from hashlib import blake2b
 
-from extraction.text.normal import normalise
+from extraction.text.normal import caseless
 
 
 def fingerprint(title: str, text: str) -> str:
     """Recognises a document under another id, in another corpus, or with other line breaks or letter case."""
-    return blake2b(normalise(f"{title} {text}").encode(errors="replace"), digest_size=8).hexdigest()
+    return blake2b(caseless(f"{title} {text}").encode(errors="replace"), digest_size=8).hexdigest()
 
 
 def short_digest(value: object) -> str:

@@ -67,6 +67,13 @@ def is_known(word: str) -> bool:
     return word.lower() in lexicon
 
 
+def is_only_a_name(word: str) -> bool:
+    """Whether the lexicon has the word as a name, such as Kuwait, and not in lower case."""
+    from textblob.en import lexicon
+
+    return lexicon.get(word.capitalize()) == "NNP" and not is_known(word)
+
+
 def everyday_count(word: str) -> int:
     """How often the word occurs in the million words of general English behind TextBlob's spelling list."""
     from textblob.en import spelling

@@ -80,6 +80,12 @@ def tokens(chunk: str, language: str = ENGLISH) -> list[str]:
     return _TOKEN.findall(chunk)
 
 
+def joined(words: list[str], language: str) -> str:
+    """Tokens as a phrase. No space follows an elided word."""
+    phrase = " ".join(words)
+    return phrase.replace("' ", "'").replace("’ ", "’") if language in ELISIONS else phrase
+
+
 def kind(token: str, language: str = ENGLISH) -> Kind:
     if token in (BREAK, ".", "!", "?", "。", "؟", "۔", "।"):
         return Kind.END

@@ -7,12 +7,13 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from extraction.text.normal import APOSTROPHES, HYPHENS
 from extraction.text.words import HANGUL, WITHOUT_SPACES
 
 # A match may not begin or end inside a word, except in scripts whose words have no space or take endings without one.
 LETTER = rf"[^\W{WITHOUT_SPACES}{HANGUL}]"
 EDGE = rf"(?:(?<!{LETTER})|(?!{LETTER}))"
-GAP = r"[\s\-‐‑–]+"
+GAP = rf"[\s{re.escape(HYPHENS)}]+"
 
 
 class Stretch(NamedTuple):
@@ -36,7 +37,7 @@ def pattern_of(phrase: str) -> str:
         if len(word) > 3 and word.isalpha():
             parts.append(f"{word}(?:es)?" if word.endswith(("ss", "x", "ch", "sh")) else f"{word.removesuffix('s')}s?")
         else:
-            parts.append(re.sub("['’]", "['’]", re.escape(word)))
+            parts.append(re.sub(f"[{APOSTROPHES}]", f"[{APOSTROPHES}]", re.escape(word)))
     return GAP.join(parts) or re.escape(phrase)
 
 

@@ -185,8 +185,8 @@ def test_a_german_corpus_is_scored_and_reported_with_german_stems(tmp_path):
 
 @pytest.mark.django_db
 def test_a_language_without_a_stemmer_is_matched_exactly_and_says_so(tmp_path):
-    _, said = imported(tmp_path, [{"text": "x", "keyphrases": ["bus"], "predictions": ["buses"]}], "--language", "pl")
-    assert "no stemmer for Polish" in said and "no stemmer for Polish" in keyjury("evaluate", "c")
+    _, said = imported(tmp_path, [{"text": "x", "keyphrases": ["bus"], "predictions": ["buses"]}], "--language", "sk")
+    assert "no stemmer for Slovak" in said and "no stemmer for Slovak" in keyjury("evaluate", "c")
     assert json.loads(keyjury("evaluate", "c", "--format", "json"))["tables"]["scores"][0]["f1"] == 0
 
 

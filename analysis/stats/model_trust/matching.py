@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis.stats.agreement import Level, Tally, set_votes
 from analysis.stats.votes import PLACE, ROUND, Votes
-from extraction.text.normal import normalise
+from extraction.text.normal import caseless
 
 ITEM = ["document", "phrase", "source", "other"]  # "" or -1 where the design does not use one
 
@@ -35,7 +35,7 @@ def in_both_orders(model: Votes) -> Votes:
 def by_item(votes: Votes) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The items, and the votes on them: item, judge, value."""
     if votes.setup.unit == "phrase":
-        items = votes.wording.assign(phrase=votes.wording["text"].map(normalise), source=-1, other=-1)
+        items = votes.wording.assign(phrase=votes.wording["text"].map(caseless), source=-1, other=-1)
         cast = votes.ballots.rename(columns={"phrase": "item"})
     else:
         cast = set_votes(votes)

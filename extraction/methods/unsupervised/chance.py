@@ -7,7 +7,8 @@ import numpy as np
 from extraction.methods.task import Task
 from extraction.text.arrays import reach
 from extraction.text.batch import Batch
-from extraction.text.tokens import Kind
+from extraction.text.normal import normalise
+from extraction.text.tokens import Kind, joined
 
 LENGTHS = (1, 1, 1, 1, 2, 2, 2, 3, 3, 4)
 DRAWS_A_PHRASE = 20
@@ -24,9 +25,10 @@ def rank(batch: Batch, task: Task) -> list[list[str]]:
         phrases: dict[str, str] = {}
         for _ in range(DRAWS_A_PHRASE * min(task.top, max(LENGTHS) * size)):
             start, length = end - 1 - int(draw() * size), LENGTHS[int(draw() * len(LENGTHS))]
-            if length <= room[start]:
-                phrase = " ".join(words[start : start + length])
-                phrases.setdefault(phrase.lower(), phrase)
+            # An elided word, such as "l’", cannot stand without the next one.
+            if length <= room[start] and not words[start + length - 1].endswith(("'", "’")):
+                phrase = joined(words[start : start + length], batch.language)
+                phrases.setdefault(normalise(phrase), phrase)
                 if len(phrases) == task.top:
                     break
         lists.append(list(phrases.values()))

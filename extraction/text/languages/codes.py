@@ -7,41 +7,30 @@ from extraction.errors import UserError
 ENGLISH = "en"
 UNKNOWN = "und"
 
-# NLTK's Snowball stemmers have these names. English keeps the Porter stemmer, which published figures use.
-STEMMED = {
-    "ar": "Arabic",
-    "da": "Danish",
-    "nl": "Dutch",
-    "en": "English",
-    "fi": "Finnish",
-    "fr": "French",
-    "de": "German",
-    "hu": "Hungarian",
-    "it": "Italian",
-    "no": "Norwegian",
-    "pt": "Portuguese",
-    "ro": "Romanian",
-    "ru": "Russian",
-    "es": "Spanish",
-    "sv": "Swedish",
-}
-_OTHERS = """
-    af Afrikaans, bg Bulgarian, bn Bengali, br Breton, ca Catalan, cs Czech, el Greek, eo Esperanto, et Estonian,
-    eu Basque, fa Persian, ga Irish, gl Galician, gu Gujarati, ha Hausa, he Hebrew, hi Hindi, hr Croatian, hy Armenian,
-    id Indonesian, ja Japanese, ko Korean, ku Kurdish, la Latin, lb Luxembourgish, lo Lao, lt Lithuanian, lv Latvian,
-    mr Marathi, ms Malay, pl Polish, sk Slovak, sl Slovenian, so Somali, st Sotho, sw Swahili, th Thai, tl Tagalog,
-    tr Turkish, uk Ukrainian, ur Urdu, vi Vietnamese, yo Yoruba, zh Chinese, zu Zulu
-"""
-NAMES = STEMMED | {pair.split()[0]: pair.split()[1] for pair in _OTHERS.split(",")}
+
+def _pairs(listed: str) -> dict[str, str]:
+    return dict(pair.split() for pair in listed.split(","))
+
+
+STEMMED = _pairs("""
+    ar Arabic, ca Catalan, cs Czech, da Danish, de German, el Greek, en English, eo Esperanto, es Spanish, et Estonian,
+    eu Basque, fa Persian, fi Finnish, fr French, ga Irish, hi Hindi, hu Hungarian, hy Armenian, id Indonesian,
+    it Italian, lt Lithuanian, ne Nepali, nl Dutch, no Norwegian, pl Polish, pt Portuguese, ro Romanian, ru Russian,
+    sr Serbian, st Sotho, sv Swedish, ta Tamil, tr Turkish, yi Yiddish
+""")
+NAMES = STEMMED | _pairs("""
+    af Afrikaans, bg Bulgarian, bn Bengali, br Breton, gl Galician, gu Gujarati, ha Hausa, he Hebrew, hr Croatian,
+    ja Japanese, ko Korean, ku Kurdish, la Latin, lb Luxembourgish, lo Lao, lv Latvian, mr Marathi, ms Malay, sk Slovak,
+    sl Slovenian, so Somali, sw Swahili, th Thai, tl Tagalog, uk Ukrainian, ur Urdu, vi Vietnamese, yo Yoruba,
+    zh Chinese, zu Zulu
+""")
 # Libraries' catalogues use the three-letter codes of ISO 639-2.
 _ALIASES = """
     ara ar, dan da, dut nl, nld nl, eng en, fin fi, fre fr, fra fr, ger de, deu de, hun hu, ita it, nor no, nob no,
     nno no, nb no, nn no, por pt, rum ro, ron ro, rus ru, spa es, swe sv, chi zh, zho zh, jpn ja, pol pl, cze cs,
     ces cs, tur tr, gre el, ell el, ukr uk, cat ca, est et, heb he, hin hi, kor ko
 """
-_CODES = {name.lower(): code for code, name in NAMES.items()} | {
-    pair.split()[0]: pair.split()[1] for pair in _ALIASES.split(",")
-}
+_CODES = {name.lower(): code for code, name in NAMES.items()} | _pairs(_ALIASES)
 
 CAPITALISES_NOUNS = frozenset({"de", "lb"})
 UNSPACED = frozenset({"ja", "lo", "th", "zh"})

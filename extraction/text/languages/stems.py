@@ -1,34 +1,49 @@
-"""Stems by NLTK: Porter's for English, and Snowball's for the other languages that have one."""
+"""Porter's stems for English, and Snowball's, from PyStemmer, for the other languages that have a stemmer."""
 
-from collections.abc import Callable
-from functools import cache, lru_cache
+import re
+from functools import lru_cache
+
+from Stemmer import Stemmer
 
 from extraction.text.languages.codes import ELISIONS, ENGLISH, STEMMED
-from extraction.text.normal import normalise
+from extraction.text.languages.porter import porter_stem
+from extraction.text.normal import caseless, normalise
 
-
-@cache
-def _stemmer(language: str) -> Callable[[str], str]:
-    if language not in STEMMED:
-        return str.lower
-    from nltk.stem import PorterStemmer, snowball  # NLTK takes over a second to load, so only code that stems pays
-
-    if language == ENGLISH:
-        return PorterStemmer().stem
-    # A new stemmer for each word: the Arabic one keeps flags from one word to the next, which change its stems.
-    stemmer = getattr(snowball, f"{STEMMED[language]}Stemmer")
-    return lambda word: stemmer().stem(word.replace("’", "'")) or word
+STEMS = "Snowball 3"  # A trained model keeps this, because it can recognise only the stems that it has learned.
+_LAST_VOWEL_IS_BACK = re.compile("[aouâû][^eöü]*$")
 
 
 @lru_cache(maxsize=1 << 18)
 def stem(word: str, language: str = ENGLISH) -> str:
-    """The word's stem, in lower case. In a language without a stemmer, it is the whole word."""
-    return _stemmer(language)(word)
+    """The stem of the normalised word. In a language without a stemmer, it is the whole word."""
+    word = normalise(word)
+    if language == ENGLISH:
+        return porter_stem(word)
+    if language not in STEMMED:
+        return word
+    if language == "tr" and _LAST_VOWEL_IS_BACK.search(word):
+        word = word.replace("i", "ı")  # The stemmer needs the vowel harmony that normalising has removed.
+    # Threads cannot share a stemmer, and a new one costs little.
+    return normalise(Stemmer(language, 0).stemWord(word)) or word
 
 
 def stem_phrase(phrase: str, language: str = ENGLISH) -> str:
     """Elided words are left out, so "l'économie" has the stem of "économies"."""
     phrase = normalise(phrase)
-    if language in ELISIONS and language in STEMMED:
+    if language in ELISIONS:
         phrase = ELISIONS[language].sub(" ", phrase)
     return " ".join([stem(word, language) for word in phrase.split()])
+
+
+def nltk_stem(word: str, language: str) -> str:
+    """The stem as version 0.1 made it. A model that was trained then knows words only by the hashes of these."""
+    word = caseless(word)
+    if language == ENGLISH:
+        return porter_stem(word)
+    from nltk.stem import SnowballStemmer
+
+    name = STEMMED.get(language, "").lower()
+    if name not in SnowballStemmer.languages:
+        return word
+    # A new stemmer for each word: the Arabic one keeps flags from one word to the next, which change its stems.
+    return SnowballStemmer(name).stem(word.replace("’", "'")) or word

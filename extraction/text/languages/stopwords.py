@@ -65,7 +65,7 @@ def _listed(language: str) -> frozenset[str]:
 
 def is_stop_word(word: str, language: str = ENGLISH) -> bool:
     if language == ENGLISH:
-        return word.lower().replace("’", "'") in STOP_WORDS and word not in _ACRONYMS
+        return normalise(word) in STOP_WORDS and word not in _ACRONYMS
     if language in ELISIONS and ELISIONS[language].fullmatch(word):
         return True
     if len(word) > 1 and word.isupper():  # "EU" is no pronoun, even in Portuguese
@@ -73,4 +73,4 @@ def is_stop_word(word: str, language: str = ENGLISH) -> bool:
     listed = _listed(language)
     # Scripts without letter case, such as Korean, write whole words with one or two signs.
     is_short = len(word) <= (1 if listed else _SHORT) and word.lower() != word.upper()
-    return is_short or normalise(word).replace("’", "'") in listed
+    return is_short or normalise(word) in listed

@@ -82,7 +82,7 @@ def test_stems_are_porters():
 
 
 def test_words_keep_their_accents_and_scripts_without_spaces_go_by_character():
-    assert words("Crude-oil, İzmir: BERT模型。ดี") == ["crude", "oil", "i\u0307zmir", "bert", "模", "型", "ด", "ี"]
+    assert words("Crude-oil, İzmir: BERT模型。ดี") == ["crude", "oil", "izmir", "bert", "模", "型", "ด", "ี"]
 
 
 def test_tags_need_no_download():

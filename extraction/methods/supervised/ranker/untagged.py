@@ -9,7 +9,6 @@ from extraction.methods.supervised.ranker.phrases import Features, Phrases
 from extraction.text.arrays import sum_runs
 from extraction.text.batch import code
 from extraction.text.candidates import Spans, spans
-from extraction.text.languages.stems import stem
 from extraction.text.tokens import Kind
 
 # The words for "of" that stand inside terms, as in "doença de Parkinson". English is here because it trains the model.
@@ -29,7 +28,7 @@ class UntaggedPhrases(Phrases):
     def _tokens(self) -> tuple[np.ndarray, np.ndarray]:
         batch = self.batch
         words = _OF.get(batch.language, "").split()
-        of = np.isin(batch.stems, np.array([code(stem(word, batch.language)) for word in words], np.uint64))
+        of = np.isin(batch.stems, np.array([code(batch.stemmer(word, batch.language)) for word in words], np.uint64))
         return batch.kinds == Kind.WORD, of & (batch.kinds == Kind.STOP)
 
     def _spans(self, shortest: int, longest: int) -> Spans:
