@@ -26,7 +26,7 @@ document.addEventListener("keydown", (event) => {
   const point = plain && document.getElementById("keys") && scale?.querySelector(`[value="${event.key}"]`);
   if (!point) return;
   event.preventDefault();
-  point.checked = true;
+  point.click();
   const scales = [...document.querySelectorAll(".scale")];
   const next = scales[scales.indexOf(scale) + 1];
   (next?.querySelector(":checked") ?? next?.querySelector("input") ?? document.querySelector("#answer textarea, #answer button")).focus();
@@ -68,3 +68,34 @@ document.addEventListener("click", (event) => {
     if (getComputedStyle(document.getElementById("text")).position === "sticky") scrollTo(0, positions["#answer"]);
   } else if (event.target.closest(".found")) show(sought);
 });
+
+// An unsent answer is kept in the browser as a draft, under its judge and document. It is removed when the judge has
+// moved on: to a later round, or past a document, which adds to their progress.
+const { judge, withdrawn } = document.body.dataset;
+const [round, progress] = [document.body.dataset.round, document.body.dataset.progress].map(Number);
+const form = document.querySelector("form[data-draft]");
+const fields = [...(form?.querySelectorAll("[type=checkbox], [type=radio], textarea") ?? [])];
+const ownKey = form && `draft ${judge} ${form.dataset.draft}`;
+const isText = (field) => field.type === "textarea";
+const choiceOf = (field) => `${field.name}=${field.value}`;
+
+function saveDraft() {
+  const chosen = fields.filter((field) => field.checked).map(choiceOf);
+  const texts = Object.fromEntries(fields.filter(isText).map((field) => [field.name, field.value]));
+  localStorage.setItem(ownKey, JSON.stringify({ round, progress, chosen, texts }));
+}
+function restoreDraft({ chosen, texts }) {
+  for (const field of fields) {
+    if (isText(field)) field.value = texts[field.name] ?? "";
+    else field.checked = chosen.includes(choiceOf(field));
+  }
+  if (chosen.length) form.querySelector("details")?.setAttribute("open", "");
+  saveDraft();
+}
+for (const key of Object.keys(localStorage).filter((key) => key.startsWith(`draft ${judge} `))) {
+  const draft = JSON.parse(localStorage.getItem(key));
+  const movedOn = draft.round < round || (draft.round === round && draft.progress < progress);
+  if (key === ownKey) restoreDraft(draft);
+  else if (withdrawn || movedOn) localStorage.removeItem(key);
+}
+if (form) for (const type of ["input", "change"]) document.addEventListener(type, saveDraft);

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from judging.designs.questionnaire import Questionnaire
 from judging.models import Answer, Exclusion, Study
 
-SIDES = {(1, 0): "Chose the left set", (0, 1): "Chose the right set", (0, 0): "Chose neither set"}
+SIDES = {(1, 0): "Chose the first set", (0, 1): "Chose the second set", (0, 0): "Chose neither set"}
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def describe(study: Study, answer: Answer) -> Described:
         ratings = [[f"{part.name} {part.design.labels[str(value)]}".strip() for value in own] for part, own in given]
         return Described(answer, "", [(" · ".join(row), what) for what, *row in zip(shown, *ratings, strict=True)])
     if description.paired:
-        sides = list(zip(("Left", "Right"), shown, strict=True))
+        sides = list(zip(("First", "Second"), shown, strict=True))
         summaries = [(part.name, SIDES[tuple(own)]) for part, own in given]
     else:
         sides, summaries = [], [(part.name, ticks_in_words(own, shown)) for part, own in given]

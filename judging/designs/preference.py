@@ -30,7 +30,7 @@ class SetPreference(Design):
     def read(self, units: list[Unit], form: QueryDict) -> Reply:
         given = [form.get(f"choice-{left.token}", "") for left in units[::2]]
         if not all(given):
-            raise Invalid(gettext("Please choose the left set, the right set or neither."))
+            raise Invalid(gettext("Please choose the first set, the second set or neither."))
         if not CHOICES.keys() >= set(given):
             raise not_offered()
         return Reply([value for choice in given for value in CHOICES[choice]])

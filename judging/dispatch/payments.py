@@ -41,6 +41,9 @@ def note_withdrawal(study: Study, judge: Judge) -> None:
     if judge.recruiter_id:
         seconds = judge.answers.aggregate(total=Sum("seconds", default=0))["total"]
         work = {"reason": Reason.WITHDRAWN, "started": True, "submissions": judge.done, "seconds": seconds}
+        # A study that closes gives its judges the completion code, and a withdrawal must not take that back.
+        cut_short = judge.done > 0 and study.state == Study.State.CLOSED and not study.serves(judge)
+        work["complete"] = cut_short or has_done_enough(study, judge.done, judge.code)
         study.interruptions.update_or_create(recruiter_id=judge.recruiter_id, defaults=work)
 
 
@@ -49,7 +52,8 @@ def payments(study: Study) -> list[dict[str, Any]]:
     interruptions = {each.recruiter_id: each for each in study.interruptions.order_by("id")}
 
     def row(recruiter_id: str, code: str, submissions: int, seconds: float, failed: int) -> dict[str, Any]:
-        interruption, complete = interruptions.pop(recruiter_id, None), has_done_enough(study, submissions, code)
+        interruption = interruptions.pop(recruiter_id, None)
+        complete = has_done_enough(study, submissions, code) or bool(interruption and interruption.complete)
         started = interruption is None or interruption.started or bool(code)
         return {
             "recruiter_id": recruiter_id,

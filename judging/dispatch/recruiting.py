@@ -15,8 +15,7 @@ from judging.serving import queries
 
 # The parameter that names the judge, and the placeholder that the recruiter replaces with their id.
 LINKS = {"prolific": ("PROLIFIC_PID", "{{%PROLIFIC_PID%}}"), "sona": ("id", "%SURVEY_CODE%")}
-PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete?cc="
-INCOMPLETE = "INCOMPLETE"  # the code for those who have not earned the completion code
+PROLIFIC = "https://app.prolific.com/"
 LOCAL = "http://127.0.0.1:8000/"
 
 
@@ -90,7 +89,7 @@ class Completion(NamedTuple):
 
 
 def completion_for(kind: str, study: Study, judge: Judge) -> Completion:
-    """The code and return link on a notice of this kind. A recruited judge who gets no work still gets one."""
+    """The code and return link on a notice of this kind. A recruited judge who has earned no code gets only a link."""
     options = study.options
     leaves = kind in ("finished", "closed") or (kind == "stopped" and judge.done >= study.share)
     if leaves and judge.done:
@@ -99,19 +98,19 @@ def completion_for(kind: str, study: Study, judge: Judge) -> Completion:
         return Completion()
     noted = payments.interruption_of(study, judge)
     if noted and noted.reason == kind:
-        earned = payments.has_done_enough(study, noted.submissions) if judge.withdrawn else noted.started
-        if earned:
+        complete = noted.complete or payments.has_done_enough(study, noted.submissions)
+        if complete if judge.withdrawn else noted.started:
             return completed(study, judge)
     # Anyone can make up an id, so a visit alone must reveal neither the completion code nor SONA's credit token.
     if options.recruiter == "prolific":
-        return Completion(INCOMPLETE, PROLIFIC_RETURN + INCOMPLETE, earned=False)
+        return Completion(address=PROLIFIC, earned=False)  # no code, because Prolific pays for any after 21 days
     if options.recruiter == "sona":
-        return Completion(INCOMPLETE, urljoin(options.return_url, "/"), earned=False)
+        return Completion(address=urljoin(options.return_url, "/"), earned=False)
     return Completion()
 
 
 def completed(study: Study, judge: Judge) -> Completion:
     code, address, recruiter = study.options.completion_code, study.options.return_url, study.options.recruiter
     if recruiter == "prolific" and code and not address:
-        return Completion(code, PROLIFIC_RETURN + quote(code))
+        return Completion(code, f"{PROLIFIC}submissions/complete?cc={quote(code)}")
     return Completion(code, address.replace("XXXX", quote(judge.recruiter_id)) if recruiter else address)

@@ -58,6 +58,7 @@ class Interruption(models.Model):
     started = models.BooleanField(default=False, help_text="Whether they had pressed Start.")
     submissions = models.PositiveIntegerField(default=0, help_text="How many a withdrawal deleted.")
     seconds = models.FloatField(default=0, help_text="The time that those took.")
+    complete = models.BooleanField(default=False, help_text="Whether those had earned the completion code.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "recruiter_id"], name="one_interruption_a_recruit")]

@@ -28,6 +28,10 @@ def read_welcome(options: Options, judge: Judge, form: QueryDict) -> dict[str, s
 
 
 def start(request: HttpRequest, study: Study, judge: Judge) -> HttpResponse:
+    if request.POST.get("action") == "decline":
+        if judge.pk:  # they agreed earlier, and came back to this page
+            return HttpResponseRedirect(f"{study.judges_path}withdraw/")
+        return pages.notice("declined", study, judge)
     if judge.pk is None:
         if study.options.recruiter and not judge.recruiter_id:
             return HttpResponseRedirect(request.get_full_path())

@@ -1,7 +1,7 @@
 """Rendering the judges' pages. They use Jinja, whose loops over phrases and scales are several times cheaper."""
 
 from collections.abc import MutableMapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from django.conf import settings
@@ -11,11 +11,12 @@ from django.templatetags.static import static
 from django.utils import translation
 from jinja2 import Environment, FileSystemLoader, MemcachedBytecodeCache, StrictUndefined
 
+from extraction.models import Corpus
 from judging.designs.assignment import Assignment
 from judging.designs.questionnaire import Questionnaire
 from judging.dispatch import payments, recruiting
 from judging.models import Judge, Study
-from judging.serving import occurrences, text_layout, writing_systems
+from judging.serving import occurrences, text_layout, unsaved, writing_systems
 from judging.serving.tickets import HOUR, SHOWN, Ticket, set_cookie, write_ticket
 
 BLANK = QueryDict()
@@ -42,7 +43,7 @@ def environment(language: str) -> Environment:
     )
     words = translation.trans_real.translation(language)  # type: ignore[attr-defined]
     jinja.globals.update(_=words.gettext, static=cache(static), language=language, preview=None, study=None)
-    jinja.globals.update(error="", problems={})
+    jinja.globals.update(error="", problems={}, judge=None)
     jinja.filters["direction"] = writing_systems.direction
     return jinja
 
@@ -60,6 +61,12 @@ def render(template: str, status: int = 200, **context: Any) -> HttpResponse:
     return HttpResponse(html, status=status, headers={"Cache-Control": "private, no-cache", "X-Robots-Tag": "noindex"})
 
 
+@lru_cache(maxsize=256)
+def text_language(corpus: int, secret: str) -> str:
+    """A corpus's language never changes. A study's secret is in the key because a deleted corpus's id can return."""
+    return Corpus.objects.values_list("language", flat=True).get(pk=corpus)
+
+
 def question(assignment: Assignment, judge: Judge, ticket: Ticket | None = None, **context: Any) -> HttpResponse:
     study = assignment.study
     questionnaire, document = Questionnaire(study.options), assignment.item.document
@@ -71,6 +78,7 @@ def question(assignment: Assignment, judge: Judge, ticket: Ticket | None = None,
     signed = write_ticket(study, ticket or Ticket.of(assignment, judge))
     defaults: dict[str, Any] = {"form": BLANK, "ticket": signed, "address": ""}
     defaults |= dict.fromkeys(["returned", "passed", "stopping"], False)
+    answered = assignment.step < judge.step and unsaved.is_answered(assignment, judge)
     response = render(
         design.template,
         study=study,
@@ -81,6 +89,8 @@ def question(assignment: Assignment, judge: Judge, ticket: Ticket | None = None,
         units=units,
         document=document,
         blocks=blocks,
+        text_language=text_language(study.corpus_id, study.secret),
+        keeps_draft=not (answered or "preview" in context or assignment.item.position < 0),
         occurrences=found,
         long=len(document.text) > text_layout.LONG,
         practice=max(0, -assignment.item.position),

@@ -18,10 +18,11 @@ def preview(request: HttpRequest, study: Study, back: str) -> HttpResponse:
     options, given = study.options, request.GET.get("page", "")
     number = int(given) if given.isdecimal() and len(given) < 10 else 0
     step = number - options.welcomes - len(options.practice)
-    if step >= study.size or request.POST.get("action") == "stop":
+    if step >= study.size or request.POST.get("action") in ("stop", "decline"):
         return HttpResponseRedirect(back)
     judge, onward = Judge(code="preview", done=max(step, 0)), f"{request.path}?page={number + 1}"
-    shown: dict[str, Any] = {"form": request.POST, "preview": {"back": back, "csrf": get_token(request)}}
+    links = {"back": back, "address": request.get_full_path()}
+    shown: dict[str, Any] = {"form": request.POST, "preview": links | {"csrf": get_token(request)}}
     posted = request.method == "POST"
 
     with translation.override(options.page_language):

@@ -195,6 +195,7 @@ class InterruptionRow(Row):
     started: bool
     submissions: Count
     seconds: float
+    complete: bool = False
 
 
 class ModelJudgeRow(Row):

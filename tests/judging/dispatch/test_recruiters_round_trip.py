@@ -88,7 +88,7 @@ def payments(installation):
     return {row["recruiter_id"]: (row["submissions"], row["status"], row["interruption"]) for row in rows}
 
 
-def test_prolific_gets_a_code_from_everyone_who_comes_back(installation, platform):
+def test_prolific_gets_a_code_only_from_those_who_started(installation, platform):
     link = create_study(installation, "--recruiter", "prolific", "--completion-code", "C0DE")
     with installation.serve("--workers", 1) as server:
         platform.link = server.url + link
@@ -103,7 +103,6 @@ def test_prolific_gets_a_code_from_everyone_who_comes_back(installation, platfor
         "phone-then-laptop": "C0DE",
         "cut-short": "C0DE",
         "reading": "C0DE",
-        "late": "INCOMPLETE",
     }
     assert payments(installation) == {
         "phone-then-laptop": ("2", "complete", ""),

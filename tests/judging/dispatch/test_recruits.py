@@ -1,4 +1,4 @@
-"""A recruited judge gets either work, or a code and a way back, and stays on the list of whom to pay."""
+"""A recruited judge gets either work, or a way back, and stays on the list of whom to pay."""
 
 import pytest
 
@@ -14,7 +14,7 @@ pytestmark = pytest.mark.django_db
 
 PROLIFIC = "https://app.prolific.com/submissions/complete?cc="
 SONA = "https://school.example/webstudy_credit.aspx?experiment_id=1&credit_token=T0KEN&survey_code=XXXX"
-COMPLETED, INCOMPLETE = (["C0DE"], [PROLIFIC + "C0DE"]), (["INCOMPLETE"], [PROLIFIC + "INCOMPLETE"])
+COMPLETED, NO_CODE = (["C0DE"], [PROLIFIC + "C0DE"]), ([], ["https://app.prolific.com/"])
 STOPS = {"paused": lifecycle.pause, "closed": lifecycle.close}
 
 
@@ -91,7 +91,8 @@ def test_a_latecomer_gets_a_way_back_but_not_the_completion_code(state):
     if state in STOPS:
         STOPS[state](study)
     page = recruit(study).open()
-    assert way_back(page) == INCOMPLETE and b"C0DE" not in page.response.content
+    assert way_back(page) == NO_CODE and b"C0DE" not in page.response.content
+    assert "return the study on Prolific" in page.text
     assert listed(study) == {"ann": ("not started", state, 0)} and not Judge.objects.exists()
 
 
@@ -99,7 +100,7 @@ def test_a_made_up_id_does_not_reveal_sonas_credit_token():
     study = make_study(recruiter="sona", return_url=SONA)
     lifecycle.close(study)
     page = recruit(study).open()
-    assert way_back(page) == (["INCOMPLETE"], ["https://school.example/"]) and b"T0KEN" not in page.response.content
+    assert way_back(page) == ([], ["https://school.example/"]) and b"T0KEN" not in page.response.content
 
 
 def test_made_up_ids_cannot_fill_the_list(monkeypatch):
@@ -108,7 +109,7 @@ def test_made_up_ids_cannot_fill_the_list(monkeypatch):
     worker = recruit(study)
     worker.start()
     lifecycle.close(study)
-    assert [way_back(recruit(study, name).open()) for name in "xyz"] == [INCOMPLETE] * 3
+    assert [way_back(recruit(study, name).open()) for name in "xyz"] == [NO_CODE] * 3
     assert way_back(worker.open()) == COMPLETED and set(listed(study)) == {"ann", "x", "y"}
 
 
@@ -124,7 +125,7 @@ def test_whoever_loses_the_last_seat_while_reading_the_welcome_gets_the_code():
 def test_skipping_everything_gives_a_way_back_but_not_the_completion_code():
     judge = recruit(prolific(size=1, per_judge=0))
     page = judge.start()
-    assert way_back(judge.send(page, page.form(action="skip"))) == INCOMPLETE
+    assert way_back(judge.send(page, page.form(action="skip"))) == NO_CODE
 
 
 @pytest.mark.parametrize("cookie_lost", [False, True])
@@ -178,7 +179,7 @@ def test_a_reload_keeps_the_clock_running_and_a_break_does_not_count(clock):
 
 
 @pytest.mark.parametrize(
-    ("answered", "back", "status"), [(1, INCOMPLETE, "incomplete"), (2, COMPLETED, "complete")], ids=["half", "all"]
+    ("answered", "back", "status"), [(1, NO_CODE, "incomplete"), (2, COMPLETED, "complete")], ids=["half", "all"]
 )
 def test_withdrawing_deletes_the_answers_and_keeps_the_pay(answered, back, status, clock):
     study = prolific()
@@ -211,7 +212,7 @@ def test_after_a_withdrawal_the_next_person_at_the_computer_can_start():
 @pytest.mark.parametrize("answered", [0, 1])
 @pytest.mark.parametrize(
     ("options", "address"),
-    [({}, PROLIFIC + "INCOMPLETE"), ({"recruiter": "sona", "return_url": SONA}, "https://school.example/")],
+    [({}, "https://app.prolific.com/"), ({"recruiter": "sona", "return_url": SONA}, "https://school.example/")],
 )
 def test_whoever_stops_with_an_unfinished_share_is_told_so_and_can_leave_or_continue(options, address, answered):
     study = prolific(**options)
@@ -219,5 +220,38 @@ def test_whoever_stops_with_an_unfinished_share_is_told_so_and_can_leave_or_cont
     page = judge.answer(judge.start()) if answered else judge.start()
     page = judge.send(page, page.form(action="stop"))
     assert "not finished yet" in page.text and "C0DE" not in page.text
-    assert way_back(page) == (["INCOMPLETE"], [study.judges_path]) and address in page.all("//a/@href")
+    assert way_back(page) == ([], [study.judges_path]) and address in page.all("//a/@href")
     assert len(judge.finish()) == 2 - answered and "C0DE" in judge.open(f"{study.judges_path}stop/").text
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_whoever_declines_is_asked_to_return_the_study_and_nothing_is_stored(closed):
+    study = prolific(consent="We publish it.", ask=["Age"])
+    judge = recruit(study)
+    welcome = judge.open()
+    if closed:
+        lifecycle.close(study)
+    assert welcome.all("//button[@value='decline']/text()") == ["I do not agree"]
+    page = judge.send(welcome, welcome.form(action="decline", consent="1", **{"about-0": "30"}))
+    assert way_back(page) == NO_CODE and "return the study on Prolific" in page.text
+    assert not Judge.objects.exists() and not listed(study)
+
+
+def test_whoever_declines_after_agreeing_is_offered_a_withdrawal():
+    judge = recruit(prolific(consent="We publish it."))
+    welcome = judge.open()
+    judge.send(welcome, welcome.form(consent="1"))
+    assert "Withdraw from this study?" in judge.send(welcome, welcome.form(action="decline")).text
+
+
+@pytest.mark.parametrize("answered", [2, 1], ids=["finished", "cut short"])
+def test_a_withdrawal_never_takes_back_the_completion_code(answered):
+    study = prolific()
+    judge = recruit(study)
+    page = judge.start()
+    for _ in range(answered):
+        page = judge.answer(page)
+    lifecycle.close(study)
+    assert way_back(judge.open()) == way_back(withdraw(judge, study)[1]) == COMPLETED
+    assert judge.client.get(f"{study.judges_path}stop/").url == study.judges_path  # which says that they withdrew
+    assert listed(study) == {"ann": ("complete", "withdrawn", answered)}

@@ -137,6 +137,10 @@ def test_each_round_pays_for_its_own_work():
     rows = [row for study in (pilot, main) for row in payments(study)]
     assert [(row["submissions"], row["status"]) for row in rows] == [(2, "complete"), (3, "complete")]
     assert rows[0]["judge"] == rows[1]["judge"]
+    page = judge.open("/s/main/withdraw/")
+    page.url = "/s/main/"
+    assert "TWO" in judge.send(page, page.form(action="withdraw")).text
+    assert [row["status"] for study in (pilot, main) for row in payments(study)] == ["complete", "complete"]
 
 
 @pytest.mark.parametrize("started", [True, False])

@@ -87,7 +87,7 @@ def test_a_study_without_the_option_stores_no_comment():
     ("design", "values", "expected"),
     [
         ("set-rating", [4, 0, 7, 1], ["Fit 4 · Tone 0", "Fit 7 · Tone 1"]),
-        ("set-preference", [0, 1, 0, 0], ["Fit: Chose neither set", "Tone: Chose the left set", "Left", "Right"]),
+        ("set-preference", [0, 1, 0, 0], ["Fit: Chose neither set", "Tone: Chose the first set", "First", "Second"]),
         ("checklist", [1, 0, 1, 0], ["Fit: Ticked 2 of 2: amber d1n0; birch d1n0", "Tone: Ticked 0 of 2"]),
     ],
 )
