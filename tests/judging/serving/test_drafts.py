@@ -129,6 +129,7 @@ def test_an_answer_outlasts_a_break_but_not_a_withdrawal(page, live_server):
 def test_the_last_answer_of_a_round_is_removed_when_its_link_leads_on(page, live_server):
     pilot = pilot_study(per_judge=1)
     visit(page, live_server, pilot)
+    submit(page, "Start")
     next_round(pilot)
     fill(page)
     assert drafts(page) == 1
