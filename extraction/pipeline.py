@@ -1,7 +1,7 @@
 """From a stored corpus, through the methods, to stored sources."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,12 +17,12 @@ from extraction.methods.catalogue import method_named
 from extraction.methods.supervised.shipped import shipped
 from extraction.methods.task import Model, Task
 from extraction.models import AUTHOR, Corpus, Document, Run, TrainedModel
+from extraction.options import Extraction
 from extraction.stored_texts import document_sizes, read_texts
 from extraction.storing import NewRun, check_source_name, store_runs, version_notes
 from extraction.text.languages.codes import ENGLISH, language_name, no_stemmer
 from extraction.text.languages.detection import detect, spread
 
-DEFAULT_METHODS = ("synonym", "random")
 # A worker takes about two seconds to start, so it is not worth starting for less text than this.
 CHARACTERS_PER_WORKER = 3_000_000
 
@@ -35,16 +35,7 @@ class Extracted:
 
 
 def extract(
-    corpus: Corpus,
-    methods: Sequence[str] = DEFAULT_METHODS,
-    top: int = 15,
-    seed: int = 0,
-    jobs: int | None = None,
-    parameters: Mapping[str, Any] | None = None,
-    source: str | None = None,
-    progress: Progress = silent,
-    cluster: str | None = None,
-    announce: Callable[[str], None] = print,
+    corpus: Corpus, options: Extraction, progress: Progress = silent, announce: Callable[[str], None] = print
 ) -> Extracted:
     """Adds a source for each method or trained model that does not fail. A parameter goes to each that has it.
 
@@ -52,10 +43,9 @@ def extract(
     """
     from extraction.engine.batches import MethodFailed, run
 
-    tasks, new = plan(corpus, methods, top, seed, parameters, source)
+    tasks, new = plan(corpus, options)
     sizes = document_sizes(corpus.documents.all())
-    if jobs is None:
-        jobs = min(_cores(), sum(sizes.values()) // CHARACTERS_PER_WORKER)
+    jobs = options.jobs or min(_cores(), sum(sizes.values()) // CHARACTERS_PER_WORKER)
     earlier, notes = corpus.sources(), language_notes(corpus)
     runs: list[Run] = []
     failures, advice = [], ""
@@ -65,7 +55,7 @@ def extract(
         new.remove(source_to_be)
     while tasks and not runs:
         try:
-            with workers(min(jobs, len(sizes)), cluster) as mapper:
+            with workers(min(jobs, len(sizes)), options.cluster) as mapper:
                 lists = run(read_texts(sizes), tasks, len(sizes), mapper, progress)
                 runs = store_runs(corpus, new, zip(sizes, lists, strict=True))
         except MethodFailed as error:
@@ -85,16 +75,10 @@ def extract(
     return Extracted(runs, notes + version_notes(runs, earlier), failures)
 
 
-def plan(
-    corpus: Corpus,
-    methods: Sequence[str],
-    top: int = 15,
-    seed: int = 0,
-    parameters: Mapping[str, Any] | None = None,
-    source: str | None = None,
-) -> tuple[list[Task], list[NewRun]]:
+def plan(corpus: Corpus, options: Extraction) -> tuple[list[Task], list[NewRun]]:
     """What `extract` would run and store. It raises the same errors, before any work."""
-    names, parameters = list(dict.fromkeys(methods)), parameters or {}
+    names, parameters = list(dict.fromkeys(options.methods)), options.parameters
+    top, seed, source = options.top, options.seed, options.source
     if not names:
         raise UserError("Name at least one method.", command="`keyjury methods` lists them.")
     if source and len(names) > 1:

@@ -1,12 +1,12 @@
 """Reading a stored corpus's texts for a method."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from django.db.models import QuerySet
 from django.db.models.functions import Length
 
 from extraction.errors import UserError
-from extraction.models import Document, Run
+from extraction.models import Document
 from extraction.text.fingerprint import fingerprint
 from extraction.text.tokens import Text
 
@@ -35,12 +35,5 @@ def read_texts(sizes: Mapping[int, int]) -> Iterator[Text]:
             page, characters = [], 0
 
 
-def learned_from(runs: Iterable[Run], documents: QuerySet[Document]) -> dict[str, set[int]]:
-    """For each source that has any: those of the documents whose text its model was trained on."""
-    trained = {run.name: set(run.trained_on) for run in runs if run.trained_on}
-    if not trained:
-        return {}
-    sizes = document_sizes(documents)
-    marks = {pk: fingerprint(text.title, text.text) for pk, text in zip(sizes, read_texts(sizes), strict=True)}
-    seen = {name: {pk for pk, mark in marks.items() if mark in known} for name, known in trained.items()}
-    return {name: ids for name, ids in seen.items() if ids}
+def fingerprints(sizes: Mapping[int, int]) -> dict[int, str]:
+    return {pk: fingerprint(text.title, text.text) for pk, text in zip(sizes, read_texts(sizes), strict=True)}

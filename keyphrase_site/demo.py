@@ -13,6 +13,7 @@ from django.contrib.auth.models import User
 from extraction import importing, pipeline
 from extraction.errors import UserError
 from extraction.models import Corpus
+from extraction.options import Extraction
 from judging import lifecycle, simulation
 from judging.models import Study
 from judging.setup import creation
@@ -54,7 +55,7 @@ def ensure_corpus(name: str, path: Callable[[], Path], say: Say) -> Corpus:
     corpus = Corpus.named(name)
     if missing := [source for source in PRESET.sources[1:] if source not in corpus.sources()]:
         say(f"Extracting {' and '.join(missing)} keyphrases.")
-        pipeline.extract(corpus, missing)
+        pipeline.extract(corpus, Extraction(tuple(missing)))
     return corpus
 
 

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 
 from extraction.common.ownership import Owned
 from extraction.errors import UserError
-from extraction.models import Corpus
+from extraction.models import Corpus, TrainedModel
 from judging.models import Answer, Study
 from judging.setup.options import SECRET_OPTIONS, Options
 from workspace.models import Job
@@ -17,6 +17,10 @@ from workspace.models import Job
 
 def corpora(user: User) -> QuerySet[Corpus]:
     return Corpus.objects.visible_to(user).filter(ready=True).select_related("owner").order_by("-id")
+
+
+def models(user: User) -> QuerySet[TrainedModel]:
+    return TrainedModel.objects.owned_by(user).only("name", "method", "signature").order_by("-id")
 
 
 def studies(user: User) -> QuerySet[Study]:

@@ -10,8 +10,8 @@ from analysis.evaluation.conventions import CONVENTIONS
 from analysis.evaluation.settings import BASELINE, Settings
 from extraction.common.wording import count, listing
 from extraction.errors import Note, UserError
+from extraction.learned import learned_by_source, to_leave_out
 from extraction.models import Corpus, Document, Run, told_apart
-from extraction.stored_texts import learned_from
 from extraction.text.languages.codes import no_stemmer
 from judging.derived import is_comparable, shown_versions
 from judging.exclusions import counted
@@ -113,7 +113,7 @@ def apart_from_training(
     sources: list[Run], documents: QuerySet[Document], chosen: set[int], settings: Settings
 ) -> tuple[list[Run], set[int], list[Note]]:
     """The sources that can be scored, and the documents to leave out for all of them because a model learned them."""
-    seen = {name: ids & chosen for name, ids in learned_from(sources, documents).items() if ids & chosen}
+    seen = learned_by_source(sources, documents, chosen)
     if settings.allow_trained:
         text = "{} was trained on {:,} of the documents, which makes its scores too high."
         return sources, set(), [Note(text.format(name, len(ids))) for name, ids in seen.items()]
@@ -125,14 +125,7 @@ def apart_from_training(
             notes.append(Note(f"{name} is not scored, because it was trained on all of these documents."))
             del seen[name]
         sources = others
-    learned = set().union(*seen.values())
-    if learned == chosen:
-        raise UserError(
-            f"All of these documents were used to train {listing(seen)}, so the scores would be too high. "
-            "Choose other documents or sources, or train a model that holds some documents back.",
-            command="Use --split or --sources, or `keyjury train --hold-back 20`.",
-        )
-    if learned:
+    if learned := to_leave_out(seen, chosen):
         text = f"Left out for all sources: {count(len(learned), 'document')} used to train {listing(seen)}."
         notes.append(Note(text))
     return sources, learned, notes

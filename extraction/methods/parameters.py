@@ -1,6 +1,5 @@
 """A method's settings, given as Python values or as the text of a command line or form."""
 
-from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,23 +37,3 @@ class Parameter:
         except (KeyError, ValueError):
             pass
         raise UserError(f"The parameter {name} must be {self.allowed}, not {text!r}.")
-
-
-def add_set_option(parser: ArgumentParser) -> None:
-    meaning = "Set a method's parameter, such as min_words=2. Can be repeated."
-    parser.add_argument("--set", type=_setting, action=_AddSetting, default=[], metavar="NAME=VALUE", help=meaning)
-
-
-class _AddSetting(Action):
-    def __call__(self, parser: ArgumentParser, namespace: Namespace, setting: Any, option: str | None = None) -> None:
-        name, value = setting
-        if dict(namespace.set).get(name, value) != value:
-            raise ArgumentError(self, f"{name} is given twice, with different values. Give it once.")
-        namespace.set = [*namespace.set, setting]
-
-
-def _setting(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise ArgumentTypeError(f"write {text!r} as NAME=VALUE; `keyjury methods` lists the names")
-    return name.strip().replace("-", "_"), value

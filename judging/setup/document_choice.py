@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
-from extraction.common.wording import count
+from extraction.common.wording import count, listing
 from extraction.corpora.ids import Ids
 from extraction.corpora.records import some
 from extraction.errors import Note, UserError
+from extraction.learned import learned_by_source, to_leave_out
 from extraction.models import AUTHOR, Corpus, Run
 from judging.designs import design_of
 from judging.setup.options import Options
@@ -59,8 +60,11 @@ def select(corpus: Corpus, runs: list[Run], options: Options) -> DocumentChoice:
             if document in offers:
                 offers[document].append(leading(phrases, tops[document], key))
     covered = [document for document, offer in offers.items() if len(offer) == len(runs)]
+    seen = learned_by_source(runs, corpus.in_split(options.split), set(covered))
+    learned = to_leave_out(seen, set(covered))
     design = design_of(options)
-    qualified = [document for document in covered if design.worth_asking([set(each) for each in offers[document]])]
+    unseen = [document for document in covered if document not in learned]
+    qualified = [document for document in unseen if design.worth_asking([set(each) for each in offers[document]])]
     if not qualified:
         raise UserError(
             f"No document of {corpus} qualifies. "
@@ -72,7 +76,9 @@ def select(corpus: Corpus, runs: list[Run], options: Options) -> DocumentChoice:
     notes = []
     if uncovered := len(offers) - len(covered):
         notes.append(Note(f"Left out {count(uncovered, 'document')} for which not every source has a list."))
-    if pointless := len(covered) - len(qualified):
+    if learned:
+        notes.append(Note(f"Left out {count(len(learned), 'document')} used to train {listing(seen)}."))
+    if pointless := len(unseen) - len(qualified):
         notes.append(Note(f"Left out {count(pointless, 'document')} whose phrases give judges nothing to choose from."))
     chosen = random.Random(options.seed).sample(qualified, options.sample or len(qualified))
     return DocumentChoice({document: offers[document] for document in chosen}, len(qualified), notes)

@@ -11,6 +11,7 @@ from extraction import methods, pipeline, storing
 from extraction.importing import import_corpus
 from extraction.methods import METHODS
 from extraction.models import Run, TrainedModel
+from extraction.options import Extraction
 from extraction.text import batch
 from extraction.text.fingerprint import fingerprint
 from tests.support.factories import store_corpus
@@ -107,7 +108,7 @@ def test_an_interrupted_extraction_leaves_nothing(news, monkeypatch):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        pipeline.extract(news, ["tf"], progress=interrupt)
+        pipeline.extract(news, Extraction(["tf"]), progress=interrupt)
     assert Run.objects.count() == 1
 
 
@@ -123,7 +124,7 @@ def test_others_can_write_throughout_an_extraction(news, monkeypatch):
                 other.execute("BEGIN IMMEDIATE")
         free.append(not connection.in_atomic_block)
 
-    pipeline.extract(news, ["tfidf"], progress=write)
+    pipeline.extract(news, Extraction(["tfidf"]), progress=write)
     assert len(free) > 10
     assert all(free)
 

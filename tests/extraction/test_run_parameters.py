@@ -5,6 +5,7 @@ from importlib import import_module
 import pytest
 
 from extraction import pipeline
+from extraction.options import Extraction
 from tests.support.factories import make_corpus
 
 migration = import_module("extraction.migrations.0005_run_parameters")
@@ -12,7 +13,9 @@ migration = import_module("extraction.migrations.0005_run_parameters")
 
 @pytest.mark.django_db
 def test_a_new_run_stores_what_the_migration_finds_in_its_signature():
-    synonym, tfidf = pipeline.extract(make_corpus(), ["synonym", "tfidf"], top=3, parameters={"max_words": 2}).runs
+    synonym, tfidf = pipeline.extract(
+        make_corpus(), Extraction(("synonym", "tfidf"), 3, parameters={"max_words": 2})
+    ).runs
     tfidf.refresh_from_db()
     assert (tfidf.method, tfidf.parameters) == ("tfidf", {"min_words": 1, "max_words": 2, "top": 3, "seed": 0})
     for run in (synonym, tfidf):

@@ -5,6 +5,7 @@ import pytest
 from analysis.evaluation.selection import in_scope
 from extraction.errors import UserError
 from extraction.importing import import_corpus
+from extraction.options import Training
 from extraction.training import train
 from tests.support.factories import make_study
 from tests.support.installation import SAMPLE
@@ -34,7 +35,7 @@ def corpus_with(folder, labels, column="split"):
 )
 def test_every_usual_spelling_of_a_split_is_found(tmp_path, labels):
     corpus = corpus_with(tmp_path, labels)
-    assert len(train("mine", "kea", corpus).trained_on) == 3
+    assert len(train(corpus, Training("mine", "kea")).trained_on) == 3
     assert TrainForm(None, corpus)["split"].value().lower() == labels[0].lower()
     tested = {record["id"] for record in RECORDS[6:]}
     assert {document.key for document in in_scope(corpus, None, "test")} == tested
@@ -43,7 +44,7 @@ def test_every_usual_spelling_of_a_split_is_found(tmp_path, labels):
 
 
 def test_two_spellings_are_one_split(tmp_path):
-    assert len(train("mine", "kea", corpus_with(tmp_path, ["train", "Training", "test"])).trained_on) == 6
+    assert len(train(corpus_with(tmp_path, ["train", "Training", "test"]), Training("mine", "kea")).trained_on) == 6
 
 
 @pytest.mark.parametrize(
@@ -57,8 +58,8 @@ def test_two_spellings_are_one_split(tmp_path):
 def test_an_unclear_split_is_refused_until_all_is_named(tmp_path, labels, column, cause):
     corpus = corpus_with(tmp_path, labels, column)
     with pytest.raises(UserError, match=cause):
-        train("mine", "kea", corpus)
-    assert len(train("mine", "kea", corpus, "all").trained_on) == 9
+        train(corpus, Training("mine", "kea"))
+    assert len(train(corpus, Training("mine", "kea", split="all")).trained_on) == 9
 
 
 def test_files_with_a_common_start_name_their_splits(tmp_path):

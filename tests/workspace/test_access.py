@@ -17,12 +17,16 @@ OPEN = {"", "sign-in/", "sign-out/"}
 BODIES = {
     "documents": {"documents": [{"id": "x", "text": "x"}]},
     "rename": {"source": "author", "name": "x"},
-    "delete": {"source": "author"},
+    "sources/delete": {"source": "author"},
     "sources": {"name": "x", "keyphrases": [{"id": "d1", "keyphrases": []}]},
     "extract": {"methods": ["tf"]},
     "train": {"name": "x", "method": "kea"},
     "state": {"state": "closed"},
     "judges": {"different_people": True},
+    "invitations": {"names": ["x"]},
+    "exclusions/judges": {"judges": [], "reason": "x"},
+    "exclusions/submissions": {"submissions": [], "reason": "x"},
+    "exclusions/phrases": {"phrases": [], "reason": "x"},
     "models": {"model": "x"},
     "models/estimate": {"model": "x"},
     "models/delete": {"name": "x"},
@@ -117,10 +121,16 @@ def test_a_colleague_can_read_but_not_change_until_it_is_unshared(ada, ben, addr
         assert ben.client.post(f"/corpora/trial-corpus/{action}").status_code == 403
     client = ben.api().client
     for url in (
-        "studies/trial/state",
-        *(f"corpora/trial-corpus/{end}" for end in ("sources", "sources/upload", "extract")),
+        *(f"studies/trial/{end}" for end in ("state", "invitations", "consensus", "delete")),
+        *(url.removeprefix("/api/") for _, url, _ in addresses[1] if "/exclusions/" in url),
+        *(f"corpora/trial-corpus/{end}" for end in ("sources", "sources/upload", "extract", "delete")),
     ):
-        assert call(client, "post", f"/api/{url}").status_code == 403
+        assert call(client, "post", f"/api/{url}").status_code == 403, url
+    for end in ("invitations", "payments", "archive"):
+        assert client.get(f"/api/studies/trial/{end}").status_code == 403
+    for end in ("judges", "exclusions"):
+        response = client.get(f"/api/studies/trial/{end}")
+        assert response.status_code == 200 and "Ann-Example" not in response.text
     assert Study.named("trial").state == "open" and client.get("/api/studies/trial/votes").status_code == 200
 
     for page in pages:

@@ -12,6 +12,7 @@ from extraction.errors import UserError
 from extraction.importing import import_corpus
 from extraction.methods.unsupervised import tfidf
 from extraction.models import Corpus, TrainedModel
+from extraction.options import Extraction, Training
 from extraction.storing import store_run
 from extraction.text import embeddings
 from judging.models import Answer, Study
@@ -87,8 +88,9 @@ def test_a_corpus_that_is_being_imported_keeps_its_name(db, tmp_path):
 
 def test_a_model_that_is_being_trained_keeps_its_name(db):
     corpus = import_corpus(SAMPLE, "sample").corpus
-    other = Meanwhile(lambda: training.train("own", "kea", corpus))
-    assert training.train("own", "kea-kf", corpus, progress=other).method == "kea-kf" and BUSY in other.refusal
+    other = Meanwhile(lambda: training.train(corpus, Training("own", "kea")))
+    assert training.train(corpus, Training("own", "kea-kf"), progress=other).method == "kea-kf"
+    assert BUSY in other.refusal
 
 
 def test_a_job_that_waits_keeps_its_name_and_its_corpus(ada, ben, monkeypatch):
@@ -108,7 +110,7 @@ def test_a_job_that_waits_keeps_its_name_and_its_corpus(ada, ben, monkeypatch):
 def test_a_corpus_is_not_deleted_while_a_study_or_a_source_is_made_from_it(db):
     corpus = make_corpus()
     for_source, for_study = (Meanwhile(lambda: tasks.delete_corpus(corpus.pk)) for _ in range(2))
-    pipeline.extract(corpus, ["tf"], progress=for_source)
+    pipeline.extract(corpus, Extraction(["tf"]), progress=for_source)
     create_study("trial", corpus, ["tf"], Options(), progress=for_study)
     assert "source is being added" in for_source.refusal and "study is being made" in for_study.refusal
     Study.objects.update(state=Study.State.BUILDING)  # as a crash leaves it
@@ -247,5 +249,5 @@ def test_a_model_that_does_not_load_stops_no_other_method(db, tmp_path, jobs):
 @pytest.mark.parametrize("step", ["counted", "rank"])
 def test_a_fault_in_one_method_stops_no_other(db, monkeypatch, step):
     monkeypatch.setattr(tfidf, step, lambda *given: 1 / 0)
-    extracted = pipeline.extract(make_corpus(), ["tf", "tfidf"])
+    extracted = pipeline.extract(make_corpus(), Extraction(["tf", "tfidf"]))
     assert [run.lists.count() for run in extracted.runs] == [6] and "ZeroDivisionError" in extracted.failures[0]

@@ -2,11 +2,13 @@ import json
 from typing import Any
 
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.shortcuts import get_object_or_404
 from ninja import File, Form, Query, Router, Status, UploadedFile
 
 from analysis.evaluation.settings import Settings
 from extraction.errors import UserError
-from extraction.models import Corpus
+from extraction.models import Corpus, TrainedModel
+from extraction.options import Extraction, Training
 from judging import sources
 from workspace import access, browsing, uploads
 from workspace.api import schemas
@@ -69,6 +71,12 @@ def read_corpus(request: Call, name: str) -> dict[str, Any]:
     """A corpus with the newest version of each source."""
     corpus = access.corpus_or_404(request.user, name)
     return {**vars(corpus), "sources": list(corpus.sources().values())}
+
+
+@router.post("/corpora/{slug:name}/delete", response=STARTED)
+def delete_corpus(request: Call, name: str) -> Status:
+    """Delete a corpus and its sources permanently. Delete its studies first."""
+    return started(starting.delete_corpus(request.user, access.corpus_or_404(request.user, name, change=True)))
 
 
 @router.get("/corpora/{slug:name}/documents", response=schemas.Listed[schemas.DocumentOut])
@@ -142,27 +150,41 @@ def upload_source(
 
 
 @router.post("/corpora/{slug:name}/extract", response=STARTED)
-def extract(request: Call, name: str, body: schemas.Extraction) -> Status:
+def extract(request: Call, name: str, body: schemas.ExtractionIn) -> Status:
     """Add a source for each method."""
     corpus = access.corpus_or_404(request.user, name, change=True)
-    return started(starting.extract(request.user, corpus, **body.model_dump()))
+    return started(starting.extract(request.user, corpus, Extraction(**dict(body))))
 
 
 @router.post("/corpora/{slug:name}/extract/estimate", response=schemas.NoticeOut)
-def estimate_extraction(request: Call, name: str, body: schemas.Extraction) -> dict[str, str]:
+def estimate_extraction(request: Call, name: str, body: schemas.ExtractionIn) -> dict[str, str]:
     """Where the method llm would send the texts, and about how many tokens they are. Nothing is sent."""
     corpus = access.corpus_or_404(request.user, name, change=True)
-    return {"notice": starting.extraction_notice(request.user, corpus, **body.model_dump())}
+    return {"notice": starting.extraction_notice(request.user, corpus, Extraction(**dict(body)))}
 
 
 @router.post("/corpora/{slug:name}/train", response=STARTED)
-def train(request: Call, name: str, body: schemas.Training) -> Status:
+def train(request: Call, name: str, body: schemas.TrainingIn) -> Status:
     """Train a model on this corpus, to extract with."""
-    return started(starting.train(request.user, access.corpus_or_404(request.user, name), **body.model_dump()))
+    return started(starting.train(request.user, access.corpus_or_404(request.user, name), Training(**dict(body))))
+
+
+@router.get("/models", response=schemas.Listed[schemas.TrainedModelOut])
+def list_trained_models(request: Call, paging: Query[schemas.Paging]) -> dict[str, Any]:
+    """Your trained models, newest first."""
+    return paging.of(access.models(request.user))
+
+
+@router.post("/models/delete", response=schemas.TrainedModelOut)
+def delete_trained_model(request: Call, body: schemas.ModelChoice) -> TrainedModel:
+    """Delete a trained model permanently. The sources that it extracted are kept."""
+    model = get_object_or_404(access.models(request.user), name=body.name)
+    model.delete()
+    return model
 
 
 @router.get("/corpora/{slug:name}/scores", response=schemas.ReportOut)
-def read_scores(request: Call, name: str, scoring: Query[schemas.Scoring]) -> dict[str, Any]:
+def read_scores(request: Call, name: str, scoring: Query[schemas.ScoringIn]) -> dict[str, Any]:
     """One table of automatic scores against a gold source. The default is the table scores."""
     from analysis.report.renderings.data import as_data
 

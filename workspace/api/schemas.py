@@ -6,9 +6,7 @@ from dataclasses import fields
 from datetime import datetime
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
-from django.contrib.auth.models import User
 from django.db.models import QuerySet
-from django.http import HttpRequest
 from ninja import Schema, Status
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model, field_validator
 
@@ -16,16 +14,17 @@ from analysis.evaluation.settings import Settings
 from analysis.report.structure import EPSILON
 from extraction.common.command import names
 from extraction.common.options import REQUIRED, Names, default_of, web_options
-from extraction.models import AUTHOR
+from extraction.options import Extraction, Training
 from judging.setup.options import Options
 from judging.setup.presets import PRESETS
 from workspace.models import Job
+from workspace.views.common import Request
 
 Row = TypeVar("Row")
 
 
-class Call(HttpRequest):
-    user: User  # the token's holder
+class Call(Request):
+    """Its user is the token's holder."""
 
 
 class Input(BaseModel):
@@ -70,15 +69,18 @@ def taking(name: str, kind: Any, base: type[Input] = Input, without: Sequence[st
     return create_model(name, __base__=base, **options)
 
 
-Scoring = taking("Scoring", Settings)
+ScoringIn = taking("Scoring", Settings)
+ExtractionIn = taking("Extraction", Extraction)
+TrainingIn = taking("Training", Training)
 
 
 class Paging(Input):
     limit: int = Field(100, ge=1, le=1000)
     offset: int = Field(0, ge=0, le=10**9)
 
-    def of(self, rows: QuerySet) -> dict[str, Any]:
-        return {"items": list(rows[self.offset : self.offset + self.limit]), "count": rows.count()}
+    def of(self, rows: QuerySet | list) -> dict[str, Any]:
+        total = len(rows) if isinstance(rows, list) else rows.count()
+        return {"items": list(rows[self.offset : self.offset + self.limit]), "count": total}
 
 
 class ColumnChoices(Input):
@@ -118,6 +120,10 @@ class MoreDocuments(Input):
     rows: list[dict[str, Any]] = Field(alias="documents", description="As for a new corpus, each with a new id.")
 
 
+class ModelChoice(Input):
+    name: str
+
+
 class SourceChoice(Input):
     source: str
 
@@ -129,24 +135,6 @@ class Renaming(SourceChoice):
 class NewSource(Input):
     name: str
     rows: list[dict[str, Any]] = Field(alias="keyphrases", description="Each with id and keyphrases, best first.")
-
-
-class MethodOptions(Input):
-    seed: int = Field(0, ge=0, lt=2**32)
-    parameters: dict[str, str | float | int | bool] = Field({}, description="As `keyjury methods` lists them.")
-
-
-class Extraction(MethodOptions):
-    methods: list[str] = Field(description="Built-in methods, or the names of your trained models.")
-    top: int = Field(15, ge=1, le=1000, description="Phrases for each document.")
-    source: str = Field("", description="For one method, a name in place of its own.")
-
-
-class Training(MethodOptions):
-    name: str
-    method: str = Field(description="kea, kea-kf, extractor, tagassist or ranker.")
-    gold: str = Field(AUTHOR, description="The source to learn from.")
-    split: str = Field("", description="By default the split train if there is one, else all.")
 
 
 class Reporting(Input):
@@ -220,6 +208,12 @@ class VersionOut(SourceOut):
 
 class CorpusDetail(CorpusOut):
     sources: list[SourceOut]
+
+
+class TrainedModelOut(Schema):
+    name: str
+    method: str
+    signature: str
 
 
 class DocumentOut(Schema):

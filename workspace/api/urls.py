@@ -11,7 +11,7 @@ from ninja.security import HttpBearer
 
 from extraction import __version__
 from extraction.errors import UserError
-from workspace.api import corpora, jobs, model_judges, studies
+from workspace.api import corpora, exclusions, jobs, judges, keeping, model_judges, studies
 from workspace.api.docs import DocsPage
 from workspace.models import Token
 
@@ -29,8 +29,8 @@ class API(NinjaAPI):
 
 
 api = API(title="KeyJury", version=__version__, auth=Bearer(), docs=DocsPage())
-for router in (corpora.router, studies.router, model_judges.router, jobs.router):
-    api.add_router("", router)
+for module in (corpora, studies, keeping, judges, exclusions, model_judges, jobs):
+    api.add_router("", module.router)
 
 
 def refuse(kind: type[Exception], status: int, detail: str = "") -> None:

@@ -14,10 +14,11 @@ from analysis.evaluation.settings import EMBEDDED, TABLES, Settings
 from extraction.corpora.splits import matching
 from extraction.methods.catalogue import METHODS, TRAINABLE
 from extraction.models import AUTHOR, Corpus, Run
+from extraction.options import Extraction, Training
 from extraction.text import can_embed
 from extraction.text.languages.codes import NAMES, UNKNOWN
 from extraction.text.match import usable_rules
-from workspace.forms.fields import Files, Lines, OptionsForm, described, slug_field
+from workspace.forms.fields import Files, OptionsForm, described, slug_field
 from workspace.forms.study import source_choices
 from workspace.middleware import MAX_UPLOAD
 from workspace.models import Upload
@@ -43,6 +44,7 @@ ENCODINGS = {
     "cp932": "Japanese",
     "cp949": "Korean",
 }
+HELD_BACK = 20  # per cent, where a corpus has no split to test a model on
 RECOGNISE = ("", "Detect automatically")
 # Few files raise these questions, so each is shown only when one has.
 QUESTIONS: dict[str, Callable[[], forms.Field]] = {
@@ -156,58 +158,30 @@ class ReadingForm(forms.Form):
         return chosen | {role: "" for role in self.roles if chosen[role] in moved and role not in self.changed_data}
 
 
-class Parameters(Lines):
-    def __init__(self) -> None:
-        super().__init__(required=False, help_text="Enter one per line, such as min_words=2.")
-
-    def clean(self, value: Any) -> Any:
-        pairs = [line.partition("=") for line in super().clean(value)]
-        if not all(equals for _, equals, _ in pairs):
-            raise forms.ValidationError("Write each parameter as its name, an equals sign and its value.")
-        return {name.strip(): setting.strip() for name, _, setting in pairs}
-
-
-def seed_field() -> forms.IntegerField:
-    return forms.IntegerField(
-        initial=0, min_value=0, max_value=2**32 - 1, help_text="The same seed gives the same result."
-    )
-
-
-class ExtractForm(forms.Form):
-    methods = forms.MultipleChoiceField(
-        widget=forms.CheckboxSelectMultiple, error_messages={"required": "Choose at least one method."}
-    )
-    top = forms.IntegerField(initial=15, min_value=1, max_value=1000, label="Phrases per document")
-    seed = seed_field()
-    source = forms.CharField(
-        required=False,
-        max_length=60,
-        label="Name of the source",
-        help_text="If you choose only one method, you can name its source here. The default is the method’s name.",
-    )
-    parameters = Parameters()
-
+class ExtractForm(OptionsForm):
     def __init__(self, data: Any, offered: dict[str, str], chosen: list[str]) -> None:
-        super().__init__(data, initial={"methods": chosen})
-        self.fields["methods"].choices = described(offered)  # type: ignore[attr-defined]
+        methods = {"choices": described(offered), "help_text": "", "required": True}
+        methods["error_messages"] = {"required": "Choose at least one method."}
+        super().__init__(Extraction, data, {"methods": chosen}, methods=methods)
 
 
-class TrainForm(forms.Form):
-    name = forms.CharField(max_length=60, label="Name of the model", help_text="Its sources will be named after it.")
-    method = forms.ChoiceField(
-        choices=described({name: METHODS[name].summary for name in TRAINABLE}), widget=forms.RadioSelect
-    )
-    gold = forms.ChoiceField(label="Keyphrases to learn from", initial=AUTHOR)
-    split = forms.ChoiceField(label="Documents to learn from", help_text="A model is never scored on these documents.")
-    seed = seed_field()
-    parameters = Parameters()
-
+class TrainForm(OptionsForm):
     def __init__(self, data: Any, corpus: Corpus) -> None:
         known = corpus.splits()
-        super().__init__(data, initial={"split": next(iter(matching(known, "train")), "") if known else "all"})
-        self.fields["gold"].choices = [(name, name) for name in corpus.sources()]  # type: ignore[attr-defined]
-        choices = [("", "Choose"), ("all", "All"), *((name, f"The split {name}") for name in known)]
-        self.fields["split"].choices = choices  # type: ignore[attr-defined]
+        initial: dict[str, Any] = {"split": next(iter(matching(known, "train")), "") if known else "all"}
+        if not matching(known, "test"):
+            initial["hold_back"] = HELD_BACK
+        methods = described({name: METHODS[name].summary for name in TRAINABLE})
+        splits = [("", "Choose"), ("all", "All"), *((name, f"The split {name}") for name in known)]
+        never = "A model is never scored or judged on the documents that it learned from."
+        super().__init__(
+            Training,
+            data,
+            initial,
+            method={"choices": methods, "widget": forms.RadioSelect, "help_text": ""},
+            gold={"choices": source_choices(corpus, None)},
+            split={"choices": splits, "required": True, "help_text": never},
+        )
 
 
 class ScoresForm(OptionsForm):

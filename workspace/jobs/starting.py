@@ -13,6 +13,7 @@ from extraction.common.name_locks import Reserved
 from extraction.errors import UserError
 from extraction.methods.catalogue import METHODS
 from extraction.models import Corpus, TrainedModel
+from extraction.options import Extraction, Training
 from judging import lifecycle
 from judging.designs.scales import with_order
 from judging.model_judging.from_server import ModelRun
@@ -98,29 +99,26 @@ def unusable_methods() -> list[str]:
     return [name for name, method in METHODS.items() if method.unavailable()]
 
 
-def extraction_notice(
-    user: User, corpus: Corpus, methods: list[str], parameters: dict[str, Any], **settings: Any
-) -> str:
+def extraction_notice(user: User, corpus: Corpus, options: Extraction) -> str:
     """Refuses what cannot be extracted. If a method would send the texts to a server, it says where and how much."""
     from extraction.contestant import Contestant
     from extraction.pipeline import plan
 
-    offered = methods_for(user)
+    offered, methods, parameters = methods_for(user), options.methods, options.parameters
     if unknown := [name for name in methods if name not in offered]:
         raise UserError(f"There is no method or trained model named {unknown[0]!r}. Choose from {', '.join(offered)}.")
     if barred := [name for method, name in ADMIN_PARAMETERS if method in methods and name in parameters]:
         raise UserError(f"The parameter {barred[0]} can be set only on the server. Ask your admin.")
-    planned, _ = plan(corpus, methods, parameters=parameters, **settings)
+    planned, _ = plan(corpus, options)
     if set(methods) <= set(unusable_methods()):
         raise UserError(f"{methods[0]} cannot run on this server. {METHODS[methods[0]].unavailable()}")
     return " ".join(Contestant(corpus, task).notice() for task in planned if task.method.remote)
 
 
-def extract(user: User, corpus: Corpus, **settings: Any) -> Job:
-    title = f"Extract {', '.join(settings['methods'])} from {corpus}"
-    notice = extraction_notice(user, corpus, **settings)
+def extract(user: User, corpus: Corpus, options: Extraction) -> Job:
+    title, notice = f"Extract {', '.join(options.methods)} from {corpus}", extraction_notice(user, corpus, options)
     task = tasks.extract_remotely if notice else tasks.extract
-    return queue.add(user, title, task, notice=notice, user=user.pk, corpus=corpus.pk, settings=settings)
+    return queue.add(user, title, task, notice=notice, user=user.pk, corpus=corpus.pk, settings=asdict(options))
 
 
 def model_notice(study: Study, given: dict[str, Any]) -> str:
@@ -139,13 +137,12 @@ def import_model_votes(upload: Upload, study: Study, model: str, name: str) -> J
     return queue.add(upload.owner, title, tasks.import_model_votes, quick, **arguments)
 
 
-def train(user: User, corpus: Corpus, **settings: Any) -> Job:
+def train(user: User, corpus: Corpus, options: Training) -> Job:
     from extraction.training import check
 
-    check(settings["name"], settings["method"], settings["parameters"])
-    corpus.source(settings["gold"])
-    title = f"Train {settings['name']} on {corpus}"
-    return queue.add(user, title, tasks.train, user=user.pk, corpus=corpus.pk, settings=settings)
+    check(corpus, options)
+    title = f"Train {options.name} on {corpus}"
+    return queue.add(user, title, tasks.train, user=user.pk, corpus=corpus.pk, settings=asdict(options))
 
 
 def create_study(

@@ -16,6 +16,7 @@ from extraction.common.progress import Progress, silent
 from extraction.common.wording import count
 from extraction.errors import Note, UserError
 from extraction.models import Corpus
+from extraction.options import Extraction, Training
 from judging import lifecycle
 from judging.model_judging.from_server import ModelRun
 from judging.models import Study
@@ -101,7 +102,7 @@ def extract(user: int, corpus: int, settings: Data, progress: Progress = silent)
     from extraction import pipeline
 
     target = corpus_of(user, corpus)
-    extracted = pipeline.extract(target, **settings, progress=progress, announce=logger.info)
+    extracted = pipeline.extract(target, Extraction(**settings), progress, logger.info)
     notes = [*(Note(failure, warning=True) for failure in extracted.failures), *extracted.notes]
     return outcome(f"Added {', '.join(run.name for run in extracted.runs)}.", notes, corpus=target.name)
 
@@ -130,7 +131,7 @@ def train(user: int, corpus: int, settings: Data, progress: Progress = silent) -
     from extraction import training
 
     target = corpus_of(user, corpus)
-    model = training.train(corpus=target, owner=User.objects.get(pk=user), **settings, progress=progress)
+    model = training.train(target, Training(**settings), User.objects.get(pk=user), progress)
     summary = f"Trained {model.name} on {len(model.trained_on):,} documents. It is now among the methods to extract."
     return outcome(summary, corpus=target.name)
 

@@ -13,7 +13,6 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from extraction.methods.catalogue import METHODS, TRAINABLE
-from extraction.models import TrainedModel
 from judging.sources import listed_versions
 from workspace import access, browsing
 from workspace.forms.corpus import ExtractForm, ScoresForm, TrainForm
@@ -36,8 +35,7 @@ def index(request: Request) -> HttpResponse:
     corpora = access.corpora(request.user).annotate(
         source_count=Count("runs__name", distinct=True, filter=Q(runs__ready=True, runs__deleted=False))
     )
-    models = TrainedModel.objects.owned_by(request.user).only("name", "method", "signature").order_by("-id")
-    context = {"page": page_of(request, corpora), "models": page_of(request, models, "models")}
+    context = {"page": page_of(request, corpora), "models": page_of(request, access.models(request.user), "models")}
     return render(request, "workspace/corpora.html", context)
 
 
@@ -133,10 +131,10 @@ def extract(request: Request, name: str) -> HttpResponse:
     form = ExtractForm(posted(request), offered, request.GET.getlist("methods"))
     if form.is_valid():
         with mistakes_on(form):
-            notice = starting.extraction_notice(request.user, corpus, **form.cleaned_data)
+            notice = starting.extraction_notice(request.user, corpus, form.chosen())
             if notice and (first := ask_first(request, "Send the texts?", notice, "Send the texts", request.path)):
                 return first
-            return follow(request, starting.extract(request.user, corpus, **form.cleaned_data))
+            return follow(request, starting.extract(request.user, corpus, form.chosen()))
     usable = [method for method in METHODS if method not in unusable + foreign]
     context = {"corpus": corpus, "form": form, "help": parameter_help(usable), "unusable": unusable, "foreign": foreign}
     return render(request, "workspace/extract.html", context)
@@ -147,13 +145,13 @@ def train(request: Request, name: str) -> HttpResponse:
     form = TrainForm(posted(request), corpus)
     if form.is_valid():
         with mistakes_on(form):
-            return follow(request, starting.train(request.user, corpus, **form.cleaned_data))
+            return follow(request, starting.train(request.user, corpus, form.chosen()))
     return render(request, "workspace/train.html", {"corpus": corpus, "form": form, "help": parameter_help(TRAINABLE)})
 
 
 @require_POST
 def delete_model(request: Request, number: int) -> HttpResponse:
-    model = get_object_or_404(TrainedModel.objects.owned_by(request.user), pk=number)
+    model = get_object_or_404(access.models(request.user), pk=number)
     loss = "To get it back, you would have to train it again. The sources that it extracted are kept."
     if page := ask_first(request, f"Delete the model {model.name}?", loss, "Delete permanently", reverse("corpora")):
         return page

@@ -163,16 +163,21 @@ def newest_submission(study: Study) -> int:
     return study.answers.aggregate(newest=Max("id"))["newest"] or 0
 
 
-def archive(request: Request, slug: str) -> FileResponse:
+def archive_file(request: Request, study: Study, texts: bool) -> FileResponse:
     from workspace.archive import export_study
 
-    study = access.study_or_404(request, slug, change=True)
     file = TemporaryFile()  # noqa: SIM115 - the response streams it, then closes it
-    newest = newest_submission(study)
-    export_study(study, file, texts=request.GET.get("texts") != "no", sees_corpus=access.may_see_corpus(request, study))
-    request.session[f"archived-{study.pk}"] = newest
+    export_study(study, file, texts=texts, sees_corpus=access.may_see_corpus(request, study))
     file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=f"{slug}.zip")
+    return FileResponse(file, as_attachment=True, filename=f"{study.slug}.zip")
+
+
+def archive(request: Request, slug: str) -> FileResponse:
+    study = access.study_or_404(request, slug, change=True)
+    newest = newest_submission(study)
+    response = archive_file(request, study, request.GET.get("texts") != "no")
+    request.session[f"archived-{study.pk}"] = newest
+    return response
 
 
 class DeleteForm(forms.Form):

@@ -16,6 +16,7 @@ from distributed import Client, LocalCluster
 from extraction import methods, pipeline
 from extraction.engine.workers import workers
 from extraction.errors import UserError
+from extraction.options import Extraction
 from extraction.text import batch
 from tests.support.factories import store_corpus
 from tests.support.installation import ROOT, SAMPLE, free_port, wait_until
@@ -37,7 +38,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_output_as_one_core(monkeyp
     monkeypatch.setattr(batch, "BATCH_DOCUMENTS", 1)
     corpus = store_corpus([{"title": story["title"], "text": story["text"], "lists": {}} for story in STORIES])
     names = ["ranker", "tfidf", "random"]
-    alone = pipeline.extract(corpus, names, jobs=1).runs
+    alone = pipeline.extract(corpus, Extraction(names, jobs=1)).runs
 
     with LocalCluster(n_workers=0, host="127.0.0.1", processes=True, dashboard_address=None) as cluster:
         command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
@@ -49,7 +50,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_output_as_one_core(monkeyp
                 if done >= total // 3:
                     victim.kill()
 
-            spread = pipeline.extract(corpus, names, cluster=cluster.scheduler_address, progress=kill_half_way).runs
+            spread = pipeline.extract(
+                corpus, Extraction(names, cluster=cluster.scheduler_address), progress=kill_half_way
+            ).runs
             assert victim.wait(10) == -signal.SIGKILL
 
     for one, other in zip(alone, spread, strict=True):

@@ -13,6 +13,7 @@ from django.db import connection
 from extraction.errors import UserError
 from extraction.importing import import_corpus
 from extraction.models import Corpus, Document
+from extraction.options import Extraction
 from extraction.pipeline import extract
 from judging.dispatch.payments import payments
 from judging.dispatch.recruiting import invite
@@ -59,7 +60,7 @@ def moved(study, tmp_path, slug="again", **options):
 )
 def test_an_imported_study_gives_the_same_report(tmp_path, options):
     corpus = import_corpus(SAMPLE, "sample").corpus
-    extract(corpus, ["random", "tf"], jobs=1)
+    extract(corpus, Extraction(["random", "tf"], jobs=1))
     study = create_study("first", corpus, ["tf", "author", "random"], Options(sample=12, **options)).study
     simulate(study, 30, 10)
     answer = study.answers.last()

@@ -1,0 +1,56 @@
+from typing import Any
+
+from ninja import Query, Router, Schema
+from pydantic import Field
+
+from judging.dispatch import recruiting
+from judging.dispatch.payments import payments
+from judging.models import Invitation
+from workspace import access
+from workspace.api import studies
+from workspace.api.schemas import Call, Input, Listed, Paging
+from workspace.views.recruits import MAX_NAMES
+from workspace.views.results.cleansing import records
+
+router = Router(tags=["Judges"])
+
+
+class Invitees(Input):
+    names: list[str] = Field(min_length=1, max_length=MAX_NAMES, description="Whom to invite.")
+
+
+class InvitationOut(Schema):
+    name: str
+    link: str = Field(description="This judge's own link.")
+
+
+def with_link(request: Call, invitation: Invitation) -> dict[str, str]:
+    return {"name": invitation.name, "link": recruiting.invitation_link(invitation, request)}
+
+
+@router.post("/studies/{slug:slug}/invitations", response=list[InvitationOut])
+def invite(request: Call, slug: str, body: Invitees) -> list[dict[str, str]]:
+    """Make a link for each name. A name that has one keeps it. The study needs the recruiter invitation."""
+    study = access.study_or_404(request, slug, change=True)
+    return [with_link(request, each) for each in recruiting.invite(study, body.names)]
+
+
+@router.get("/studies/{slug:slug}/invitations", response=Listed[InvitationOut])
+def list_invitations(request: Call, slug: str, paging: Query[Paging]) -> dict[str, Any]:
+    """The invitations, oldest first. Only the study's owner sees them."""
+    page = paging.of(access.study_or_404(request, slug, change=True).invitations.order_by("id"))
+    return page | {"items": [with_link(request, each) for each in page["items"]]}
+
+
+@studies.router.get("/studies/{slug:slug}/judges", response=Listed[dict[str, Any]])
+def list_judges(request: Call, slug: str, paging: Query[Paging]) -> dict[str, Any]:
+    """The judges who have submitted, flagged ones first, with the columns of `keyjury judges`."""
+    from analysis.cleansing.judges import judges_of
+
+    return paging.of(records(judges_of(access.study_or_404(request, slug))))
+
+
+@router.get("/studies/{slug:slug}/payments", response=Listed[dict[str, Any]])
+def list_payments(request: Call, slug: str, paging: Query[Paging]) -> dict[str, Any]:
+    """Each invited or recruited judge's name, code and progress. Only the study's owner sees them."""
+    return paging.of(payments(access.study_or_404(request, slug, change=True)))
