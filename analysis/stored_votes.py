@@ -1,10 +1,10 @@
 """The one bridge from the database to pandas."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from itertools import chain, compress, islice
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -16,9 +16,10 @@ from django.db.models.expressions import RawSQL
 from django.db.models.functions import Cast
 
 from analysis.criteria import CriterionVotes
-from analysis.stats.votes import PHRASE_COLUMNS, SAME_ADDRESS, Setup, Votes, no_phrases, places, starts, tally, where
+from analysis.stats.votes import PHRASE_COLUMNS, SAME_ADDRESS, Setup, Votes, no_phrases, tally
 from analysis.verdict_rules import analysis_before_cleansing, analysis_of, counted_as_one
 from extraction.common.wording import count
+from extraction.text.arrays import ranges
 from extraction.text.normal import normalise
 from judging.criteria import criterion_names
 from judging.designs import design_of
@@ -26,10 +27,6 @@ from judging.exclusions import ExcludedPhrases, uncounted
 from judging.models import Item, Judge, Study
 
 EVERY_ANSWER = Q()
-BATCH = 500
-ROW_BREAK = ",\n"  # between the rows in a piece of text; the databases give JSON on one line
-END = np.iinfo(np.int32).min  # marks the end of a list among its numbers; no vote or index is this low
-AS_SPACES = str.maketrans("[,", "  ")
 
 
 def criteria_of(study: Study, cleansed: bool = True, part: Q = EVERY_ANSWER) -> list[CriterionVotes]:
@@ -68,10 +65,9 @@ def from_columns(
     item_ids = np.array(items, np.int64)
     keys = dict(Item.objects.filter(pk__in=any_of(item_ids)).values_list("id", "document__key"))
     submissions = pd.DataFrame(details | {"document": [keys[item] for item in items]}, dtype=object)
-    figures, lengths = numbers([piece.replace("], [", " ") for piece in scores])  # an answer's rows make one list
-    figures = figures.reshape(-1, 2 + len(setups))  # source, shown, and a total for each criterion
+    numbers, lengths = flattened(list(chain(*sorted(rows))) for rows in decoded(scores))
+    figures = numbers.reshape(-1, 2 + len(setups))  # source, shown, and a total for each criterion
     submission = np.repeat(np.arange(len(items), dtype=np.int32), lengths // figures.shape[1])
-    figures = figures.take(np.argsort(submission * np.int64(len(setups[0].sources)) + figures[:, 0], kind="stable"), 0)
     drawn = pd.DataFrame({"submission": submission, "source": figures[:, 0], "shown": figures[:, 1]})
     shared = Votes.assemble(setups[0], submissions, drawn)
     read_phrases = cache(lambda: phrase_rows(item_ids, drawn, marks[0], marks[1], len(setups)))
@@ -80,23 +76,12 @@ def from_columns(
         rows, values, phrases = read_phrases()
         return rows.assign(value=values[:, criterion]), phrases
 
-    @cache
-    def read_holding(phrases: frozenset[str]) -> list[Votes]:
-        keep = np.isin(item_ids, items_holding(item_ids, phrases)).tolist()
-        kept = {name: list(compress(column, keep)) for name, column in details.items()}
-        kept_marks = [some_rows(column, keep) for column in marks]
-        return from_columns(setups, kept, list(compress(items, keep)), some_rows(scores, keep), kept_marks)
-
-    def load_holding(criterion: int, phrases: frozenset[str]) -> Votes:
-        return read_holding(phrases)[criterion]
-
     return [
         replace(
             shared,
             setup=setup,
             scores=shared.scores.assign(total=figures[:, 2 + at].astype(float)),
             load_phrases=partial(load, at) if setup.unit == "phrase" and items else no_phrases,
-            load_holding=partial(load_holding, at),
         )
         for at, setup in enumerate(setups)
     ]
@@ -135,7 +120,7 @@ def cleanse(study: Study, votes: Votes, part: Q) -> Votes:
         ~np.isin(votes.submissions["id"].to_numpy(np.int64), columns(uncounted(study).filter(part), ["id"])[0])
     )
     left_out = len(votes) - len(kept)
-    parts = [f"{left_out:,} of {count(len(votes), 'submission')} left out"] * bool(left_out)
+    parts = [f"{left_out:,} of {count(len(votes), 'submission')} left out"] if left_out else []
     kept, removed = without_phrases(kept, ExcludedPhrases(study))
     said = f"Exclusions are applied: {' and '.join(parts + removed) or 'none touches these votes'}."
     return replace(kept, setup=replace(kept.setup, excluded=said, panel=panel_left(study), analysis=analysis_of(study)))
@@ -145,37 +130,15 @@ def without_phrases(votes: Votes, excluded: ExcludedPhrases) -> tuple[Votes, lis
     """The votes without those on excluded phrases, and a few words on how many these were."""
     if not excluded.phrases or votes.setup.unit != "phrase":
         return votes, []
-    # Only the scores of a few submissions change, so all the phrases are not loaded until someone needs them.
-    touched = votes.holding(frozenset(excluded.phrases))
-    left = rows_left(touched, excluded, touched.documents)
-    changed = votes.submissions["id"].isin(touched.submissions["id"]).to_numpy()[votes.scores["submission"]]
-    figures = {name: votes.scores[name].to_numpy().copy() for name in ("shown", "total")}
-    for name, values in tally(touched.scores, left, len(votes.sources)).items():
-        figures[name][changed] = values
-    cleansed = replace(
-        votes,
-        scores=votes.scores.assign(**figures),
-        load_phrases=lambda: (rows_left(votes, excluded, touched.documents), votes.wording["text"].to_numpy()),
-        load_holding=None,
-    )
-    if votes.design.ticked:
-        return cleansed, [f"{count(int(touched.phrases['value'].sum() - left['value'].sum()), 'tick')} removed"]
-    return cleansed, [f"{count(len(touched.phrases) - len(left), 'rating')} of phrases removed"]
-
-
-def rows_left(votes: Votes, excluded: ExcludedPhrases, documents: np.ndarray) -> pd.DataFrame:
-    """`phrases` after the exclusions. An excluded phrase loses its tick, but a rating is left out."""
-    rows, struck = votes.phrases, excluded_rows(votes, excluded, documents)
-    return rows.assign(value=rows["value"].where(~struck, 0)) if votes.design.ticked else where(rows, ~struck)
-
-
-def items_holding(item_ids: np.ndarray, phrases: frozenset[str]) -> list[int]:
-    """Those of the items that have one of these normalised phrases, and any whose phrase differs only in spaces."""
-    ids, pieces = columns(Item.objects.filter(pk__in=any_of(item_ids)), ["id"], ["phrases"])
-    wanted = {phrase.replace(" ", "") for phrase in phrases}
-    # A whole pool is normalised about twice as fast as its phrases one by one.
-    pools = (normalise("\0".join(pool)).replace(" ", "").split("\0") for pool in decoded(pieces))
-    return [item for item, pool in zip(ids, pools, strict=True) if not wanted.isdisjoint(pool)]
+    rows, struck = votes.phrases, excluded_rows(votes, excluded)
+    if votes.design.ticked:  # an excluded phrase loses its tick, but a rating is left out
+        left = rows.assign(value=rows["value"].where(~struck, 0))
+        said = f"{count(int(rows['value'][struck].sum()), 'tick')} removed"
+    else:
+        left = rows[~struck].reset_index(drop=True)
+        said = f"{count(int(struck.sum()), 'rating')} of phrases removed"
+    scores = votes.scores.assign(**tally(votes.scores, left, len(votes.sources)))
+    return replace(votes, scores=scores, load_phrases=lambda: (left, votes.wording["text"].to_numpy())), [said]
 
 
 def panel_left(study: Study) -> int:
@@ -184,13 +147,12 @@ def panel_left(study: Study) -> int:
     return panel and max(1, panel - study.exclusions.in_force().exclude(judge=None).count())
 
 
-def excluded_rows(votes: Votes, excluded: ExcludedPhrases, documents: np.ndarray) -> np.ndarray:
-    """Which rows of `phrases` are excluded. Only the documents with these ids are searched."""
+def excluded_rows(votes: Votes, excluded: ExcludedPhrases) -> np.ndarray:
+    """Which rows of `phrases` are excluded."""
     struck = np.zeros((len(votes.wording), len(votes.sources)), bool)
-    searched = votes.wording[pd.Index(votes.documents).isin(documents)[votes.wording["document"]]]
-    for code, document, text in searched.itertuples():
-        if (phrase := normalise(text)) in excluded.phrases:
-            struck[code] = [excluded.covers(phrase, votes.documents[document], at) for at in range(len(votes.sources))]
+    wording = votes.wording.assign(text=votes.wording["text"].map(cache(normalise)))
+    for code, document, phrase in wording[wording["text"].isin(excluded.phrases)].itertuples():
+        struck[code] = [excluded.covers(phrase, votes.documents[document], at) for at in range(len(votes.sources))]
     return struck[votes.phrases["phrase"], votes.phrases["source"]]
 
 
@@ -207,20 +169,20 @@ def phrase_rows(
     pools = list(decoded(pools))
     item = np.searchsorted(ids, item_ids)
     pool_sizes = np.fromiter(map(len, pools), np.int32)
-    offered, list_sizes = numbers(lists)
+    offered, list_sizes = flattened(chain.from_iterable(decoded(lists)))
 
     # Each submission gets a stretch of `marks` as long as its item's pool.
     stretch = starts(pool_sizes[item])
     marks = np.zeros((pool_sizes[item].sum(), criteria), np.int32)
-    index, lengths = numbers(shown)
-    marks[np.repeat(stretch, lengths) + index] = numbers(values)[0].reshape(-1, criteria)
+    index, lengths = flattened(decoded(shown))
+    marks[np.repeat(stretch, lengths) + index] = flattened(decoded(values))[0].reshape(-1, criteria)
 
     submission, source = drawn["submission"].to_numpy(), drawn["source"].to_numpy()
     listed = item[submission] * (len(list_sizes) // len(ids)) + source
     sizes = list_sizes[listed]
     submission = np.repeat(submission, sizes)
-    rank = places(sizes)
-    index = offered[np.repeat(starts(list_sizes)[listed], sizes) + rank]
+    rank = ranges(np.zeros_like(sizes), sizes)
+    index = offered[ranges(starts(list_sizes)[listed], sizes)]
     phrase = starts(pool_sizes)[item][submission] + index
     data = [submission, np.repeat(source, sizes), phrase, rank + 1]
     texts = np.fromiter(chain.from_iterable(pools), object)
@@ -237,31 +199,23 @@ def any_of(ids: np.ndarray) -> RawSQL:
 
 
 def columns(rows: QuerySet, fields: list[str], as_text: Sequence[str] = ()) -> list[list]:
-    """A query's result by column. JSON comes as pieces of text, each of many rows, for `numbers` or `decoded`.
-
-    Decoding JSON row by row is most of the ORM's cost, and a string for each row most of its memory.
-    """
-    found: list[list] = [[] for _ in (*fields, *as_text)]
-    remaining = rows.values_list(*fields, *(Cast(name, TextField()) for name in as_text)).iterator(BATCH)
-    while batch := list(islice(remaining, BATCH)):
-        for at, values in enumerate(zip(*batch, strict=True)):
-            found[at] += values if at < len(fields) else [ROW_BREAK.join([text or "null" for text in values])]
-    return found
+    """A query's result by column. The JSON fields in `as_text` are left for `decoded`, which is faster than the ORM."""
+    found = list(rows.values_list(*fields, *(Cast(name, TextField()) for name in as_text)))
+    return [[row[at] for row in found] for at in range(len(fields) + len(as_text))]
 
 
-def decoded(pieces: Sequence[str]) -> Iterator[Any]:
-    """Each row's value, decoded one piece at a time."""
-    return chain.from_iterable(msgspec.json.decode(f"[{piece}]") for piece in pieces)
+def decoded(texts: Iterable[str | None]) -> Iterator[Any]:
+    return (text and msgspec.json.decode(text) for text in texts)
 
 
-def some_rows(pieces: Sequence[str], keep: Sequence[bool]) -> list[str]:
-    """The rows for which `keep` is true, still as text."""
-    return [ROW_BREAK.join(compress(chain.from_iterable(piece.split(ROW_BREAK) for piece in pieces), keep))]
+def flattened(lists: Iterable[list[int]]) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers of the lists end to end, and how many each list holds."""
+    numbers, lengths = [], []
+    for each in lists:
+        numbers += each
+        lengths.append(len(each))
+    return np.array(numbers, np.int32), np.array(lengths, np.int32)
 
 
-def numbers(pieces: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The integers of the innermost lists end to end, and how many each list holds. It makes no Python objects."""
-    texts = (piece.replace("]]", "]").translate(AS_SPACES).replace("]", f" {END} ") for piece in pieces)
-    found = np.concatenate([np.empty(0, np.int32), *(np.fromstring(text, np.int32, sep=" ") for text in texts)])
-    is_end = found == END
-    return found[~is_end], np.diff(np.flatnonzero(is_end), prepend=-1) - 1
+def starts(sizes: np.ndarray) -> np.ndarray:
+    return sizes.cumsum() - sizes

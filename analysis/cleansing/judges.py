@@ -12,17 +12,15 @@ from analysis.cleansing.bursts import bursts_of
 from analysis.report.structure import Table
 from analysis.stats.careless import describe_judges
 from analysis.stats.votes import Votes
-from analysis.stored_votes import columns, criteria_of, numbers
+from analysis.stored_votes import columns, criteria_of, decoded
 from judging.models import Study
 
 
 def assess(study: Study, criteria: Sequence[Votes]) -> pd.DataFrame:
     """From the uncleansed votes on each criterion, so that excluding one judge never flags the next."""
     sided = criteria[0].design.paired
-    ids, seconds, attentive, *values = columns(
-        study.answers.all(), ["id", "seconds", "attentive"], ["values"] if sided else []
-    )
-    sides = [1, 2] @ numbers(values[0])[0].reshape(-1, 2, len(criteria)) if sided else None
+    ids, seconds, attentive, values = columns(study.answers.all(), ["id", "seconds", "attentive"], ["values"])
+    sides = [1, 2] @ np.array(list(decoded(values))).reshape(-1, 2, len(criteria)) if sided else None
     found = []
     for at, votes in enumerate(criteria):
         side = np.nan if sides is None else sides[:, at]

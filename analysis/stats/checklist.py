@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analysis.stats.votes import Votes, where
+from analysis.stats.votes import Votes
 from extraction.text.match import Rule
 
 
@@ -45,7 +45,7 @@ def cooccurrence(votes: Votes, rule: Rule) -> pd.DataFrame:
     """Ticked phrases of each source that match one that the other offered on the page; null if the two never met."""
     size = len(votes.sources)
     is_ticked = votes.phrases["value"].to_numpy() > 0
-    ticked = where(votes.phrases[["submission", "source", "phrase"]], is_ticked)
+    ticked = votes.phrases.loc[is_ticked, ["submission", "source", "phrase"]].reset_index(drop=True)
     found = offered_equal(votes, is_ticked, rule) if rule.by_equality else offered_alike(votes, ticked, rule)
     row, other = np.divmod(np.flatnonzero(found), size)
     pair = ticked["source"].to_numpy(np.intp)[row] * size + other

@@ -79,7 +79,6 @@ class Votes:
         pd.DataFrame
     )  # a row for each submission and drawn source: submission, source, shown, total, judge, document
     load_phrases: PhraseLoader
-    load_holding: Callable[[frozenset[str]], "Votes"] | None = None  # see `holding`
 
     @classmethod
     def assemble(
@@ -126,11 +125,11 @@ class Votes:
         rows, texts = self.load_phrases()
         at = rows["submission"].to_numpy()
         judge, document = (self.submissions[name].to_numpy(np.int32)[at] for name in ("judge", "document"))
-        phrase, first = recoded(rows["phrase"].to_numpy())
-        texts = pd.Series(texts[rows["phrase"].to_numpy()[first]], dtype=object, copy=False)
-        columns = {name: column.to_numpy() for name, column in rows.items()}
-        rows = pd.DataFrame(columns | {"phrase": phrase, "judge": judge, "document": document}, copy=False)
-        return rows, pd.DataFrame({"document": document[first], "text": texts}, copy=False)
+        phrase, former = pd.factorize(rows["phrase"].to_numpy())
+        home = np.empty(len(former), np.int32)
+        home[phrase] = document
+        wording = pd.DataFrame({"document": home, "text": pd.Series(texts[former], dtype=object)})
+        return rows.assign(phrase=phrase, judge=judge, document=document).reset_index(drop=True), wording
 
     @property
     def phrases(self) -> pd.DataFrame:
@@ -148,15 +147,7 @@ class Votes:
     @cached_property
     def cells(self) -> np.ndarray:
         """For each row of `phrases`, a small number that is the same for the rows of one phrase in one submission."""
-        home = self.wording["document"].to_numpy()
-        sizes = np.bincount(home, minlength=len(self.documents))
-        place = np.empty(len(home), np.int32)  # of each phrase among those of its document
-        place[np.argsort(home, kind="stable")] = places(sizes)
-        room = sizes[self.submissions["document"].to_numpy(np.intp)]
-        cells = (np.cumsum(room) - room)[self.phrases["submission"].to_numpy()]
-        cells += place[self.phrases["phrase"].to_numpy()]
-        # Hashing is much slower, but is needed where each submission has only a few of its document's phrases.
-        return (cells if room.sum() <= 4 * len(cells) else pd.factorize(cells)[0]).astype(np.int32)
+        return self.phrases.groupby(["submission", "phrase"], sort=False).ngroup().to_numpy()
 
     def approved(self) -> np.ndarray:
         """For each of the `ballots`: whether it is a tick, or a rating above the middle of the scale."""
@@ -168,16 +159,12 @@ class Votes:
     @cached_property
     def ballots(self) -> pd.DataFrame:
         """`phrases` with a shared phrase once: submission, judge, document, phrase, value."""
-        rows, cells = self.phrases[["submission", "judge", "document", "phrase", "value"]], self.cells
-        first = first_rows(cells)[cells]
-        keep = first == np.arange(len(rows), dtype=np.int32)
+        rows = self.phrases[["submission", "judge", "document", "phrase", "value"]]
         # Cleansing can untick a phrase for one of its sources alone; the judge's tick stands for the others.
-        value = rows["value"].to_numpy().copy()
-        higher = np.flatnonzero(value > value[first])
-        np.maximum.at(value, first[higher], value[higher])
-        if self.setup.pooled:  # a judge's first vote on a phrase stands, or they would agree with themselves
-            keep &= ~rows.duplicated(["judge", "phrase"]).to_numpy()
-        return where(rows.assign(value=value), keep)
+        rows = rows.assign(value=rows["value"].groupby(self.cells).transform("max"))
+        # In pooled rounds a judge's first vote on a phrase stands, or they would agree with themselves.
+        repeated = rows.duplicated(["judge", "phrase"]) if self.setup.pooled else pd.Series(self.cells).duplicated()
+        return rows[~repeated].reset_index(drop=True)
 
     def matrix(self, values: ArrayLike) -> np.ndarray:
         """One value for each row of `scores`, as submissions by sources, with NaN where a source was not drawn."""
@@ -192,62 +179,22 @@ class Votes:
         renumbered = (np.cumsum(keep) - 1).astype(np.int32)
 
         def narrow(frame: pd.DataFrame) -> pd.DataFrame:
-            frame = where(frame, keep[frame["submission"].to_numpy()])
+            frame = frame[keep[frame["submission"].to_numpy()]]
             return frame.assign(submission=renumbered[frame["submission"].to_numpy()])
 
         kept = self.submissions[keep].reset_index(drop=True)
-        judge, firsts = recoded(kept["judge"].to_numpy())
+        judge, judges = pd.factorize(kept["judge"].to_numpy())
         documents, document = np.unique(kept["document"].to_numpy(), return_inverse=True)
         scores = narrow(self.scores)
         at = scores["submission"].to_numpy()
         return replace(
             self,
-            submissions=kept.assign(judge=judge.astype(np.intp), document=document),
-            judges=self.judges[kept["judge"].to_numpy()[firsts]],
+            submissions=kept.assign(judge=judge, document=document),
+            judges=self.judges[judges],
             documents=self.documents[documents],
-            scores=scores.assign(judge=judge.astype(np.intp)[at], document=document[at]),
+            scores=scores.assign(judge=judge[at], document=document[at]),
             load_phrases=lambda: (narrow(self.phrases[PHRASE_COLUMNS]), self.wording["text"].to_numpy()),
         )
-
-    def holding(self, phrases: frozenset[str]) -> "Votes":
-        """The submissions whose documents have one of these normalised phrases, and perhaps others too.
-
-        Their `phrases` are loaded without those of the other submissions.
-        """
-        if self.load_holding is None:
-            return self
-        found = self.load_holding(phrases)
-        return found.only(found.submissions["id"].isin(self.submissions["id"]).to_numpy())
-
-
-def places(sizes: np.ndarray) -> np.ndarray:
-    """0, 1, 2, ... within each of several stretches of these sizes."""
-    return np.arange(sizes.sum(), dtype=np.int32) - np.repeat(starts(sizes), sizes)
-
-
-def starts(sizes: np.ndarray) -> np.ndarray:
-    return (np.cumsum(sizes) - sizes).astype(np.int32)
-
-
-def first_rows(codes: np.ndarray) -> np.ndarray:
-    """For each code up to the largest, where it first occurs, or `len(codes)` if it does not."""
-    first = np.full(int(codes.max(initial=-1)) + 1, len(codes), np.int32)
-    np.minimum.at(first, codes, np.arange(len(codes), dtype=np.int32))
-    return first
-
-
-def recoded(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """As `pd.factorize`, but for small whole numbers, and with the first row of each new code. It needs no hashing."""
-    first = first_rows(codes)
-    rows = np.sort(first[first < len(codes)])
-    first[codes[rows]] = np.arange(len(rows), dtype=np.int32)
-    return first[codes], rows
-
-
-def where(frame: pd.DataFrame, keep: np.ndarray) -> pd.DataFrame:
-    """`frame[keep]` without the index of row numbers, which is larger than any of our columns."""
-    rows = np.flatnonzero(keep)
-    return pd.DataFrame({name: column.to_numpy().take(rows) for name, column in frame.items()}, copy=False)
 
 
 def tally(drawn: pd.DataFrame, rows: pd.DataFrame, sources: int) -> dict[str, np.ndarray]:

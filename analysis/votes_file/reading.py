@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,11 +20,13 @@ from extraction.common.wording import count
 from extraction.corpora.files import one_file
 from extraction.corpora.tabular.tables import unguard
 from extraction.errors import UserError
-from extraction.text.normal import normalise
+from extraction.text.normal import caseless, normalise
 from judging.designs.catalogue import DESIGNS
 
 SEPARATORS = re.compile("[;|,]")
 MOST_SOURCES, MOST_CRITERIA, MOST_MODELS = 100, 20, 50
+
+Key = Callable[[str], str]
 
 
 def join_sources(names: list[str]) -> str:
@@ -75,14 +78,16 @@ def read_criteria(path: Path | str, **meaning: Any) -> list[CriterionVotes]:
     check_limit(file, judge[by_model].nunique(), MOST_MODELS, "models")
     check_spellings(file, criterion, "criterion")
     check_spellings(file, names["source"], "source")
+    # A study has pooled its phrases already, and may have shown two that differ only in an apostrophe.
+    key = caseless if (file.frame["setup"] != "").any() else normalise
     criteria = []
     for name in criterion.unique():
         asked = criterion == name
         if by_model[asked].all():
             file.refuse(asked, "only language models voted on this question, and their votes never count as people's.")
-        people = votes_in(file.only(asked & ~by_model), meant)
+        people = votes_in(file.only(asked & ~by_model), meant, key)
         models = {
-            model: votes_in(file.only(asked & by_model & (judge == model)), meant, people.setup)
+            model: votes_in(file.only(asked & by_model & (judge == model)), meant, key, people.setup)
             for model in judge[asked & by_model].unique()
         }
         criteria.append(CriterionVotes(name, people, models=models))
@@ -101,7 +106,7 @@ def check_spellings(file: Cells, names: pd.Series, what: str) -> None:
             file.refuse(names == name, f"one {what} is spelled in two ways, {other!r} and {name!r}. Use one of them.")
 
 
-def votes_in(file: Cells, meaning: Meaning, people: Setup | None = None) -> Votes:
+def votes_in(file: Cells, meaning: Meaning, key: Key, people: Setup | None = None) -> Votes:
     """A model's votes are read like those of the `people` who answered the same question."""
     page, submissions = submissions_in(file)
     source = file.frame["source"].cat.remove_unused_categories()
@@ -134,7 +139,7 @@ def votes_in(file: Cells, meaning: Meaning, people: Setup | None = None) -> Vote
         places = file.parsed(PLACE, lambda cell: int(cell) if re.fullmatch(r"\s*\d{1,4}\s*", cell) else 0)[rows.index]
         if setup.unit == "set" and places.all():
             rows[PLACE] = places.astype(int)
-    return assembled(setup, submissions, drawn, rows)
+    return assembled(setup, submissions, drawn, rows, key)
 
 
 def submissions_in(file: Cells) -> tuple[pd.Series, pd.DataFrame]:
@@ -169,7 +174,7 @@ def vote_rows(file: Cells, page: pd.Series, meaning: Meaning) -> pd.DataFrame:
     return rows
 
 
-def assembled(setup: Setup, submissions: pd.DataFrame, drawn: np.ndarray, rows: pd.DataFrame) -> Votes:
+def assembled(setup: Setup, submissions: pd.DataFrame, drawn: np.ndarray, rows: pd.DataFrame, key: Key) -> Votes:
     """`drawn` says which sources each submission showed."""
     missing, keep = rows["value"].isna(), np.ones(len(submissions), bool)
     if missing.any():
@@ -184,14 +189,14 @@ def assembled(setup: Setup, submissions: pd.DataFrame, drawn: np.ndarray, rows: 
     scores = pairs.assign(**tally(pairs, rows, len(setup.sources)))
     if PLACE in rows:
         scores = scores.merge(rows[["submission", "source", PLACE]], how="left")
-    load = partial(pooled, rows, submissions["document"]) if setup.unit == "phrase" else no_phrases
+    load = partial(pooled, rows, submissions["document"], key) if setup.unit == "phrase" else no_phrases
     return Votes.assemble(setup, submissions, scores, load).only(keep)
 
 
-def pooled(rows: pd.DataFrame, documents: pd.Series) -> tuple[pd.DataFrame, np.ndarray]:
-    """Spellings that are equal once normalised become one phrase of a document, as they do on a judge's page."""
+def pooled(rows: pd.DataFrame, documents: pd.Series, key: Key) -> tuple[pd.DataFrame, np.ndarray]:
+    """Spellings with the same key become one phrase of a document, as they do on a judge's page."""
     document = pd.factorize(documents)[0][rows["submission"]]
-    phrase = rows.groupby([document, rows["phrase"].map(normalise)], sort=False, observed=True).ngroup()
+    phrase = rows.groupby([document, rows["phrase"].map(key)], sort=False, observed=True).ngroup()
     texts = rows["phrase"][~phrase.duplicated()].to_numpy(object)
     ordered = rows.assign(phrase=phrase).sort_values(["submission", "source", "rank"], ignore_index=True)
     return ordered[PHRASE_COLUMNS], texts

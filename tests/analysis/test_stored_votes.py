@@ -1,29 +1,25 @@
-"""JSON lists are read as text, without decoding them."""
+"""The frames hold exactly what the submissions hold."""
 
-import json
+import pytest
 
-from hypothesis import given
-from hypothesis import strategies as st
-
-from analysis.stored_votes import ROW_BREAK, numbers, some_rows
-
-LISTS = st.lists(st.integers(-(10**6), 10**6), max_size=4)
+from analysis.stored_votes import criteria_of
+from judging.simulation import simulate
+from tests.support.factories import make_study
 
 
-def pieces(rows):
-    return [ROW_BREAK.join(map(json.dumps, rows[start : start + 3])) for start in range(0, len(rows), 3)]
-
-
-def expected(lists):
-    return [[number for each in lists for number in each], list(map(len, lists))]
-
-
-@given(st.lists(st.tuples(LISTS, st.booleans())))
-def test_the_chosen_rows_give_their_numbers_and_lengths(rows):
-    chosen = some_rows(pieces([row for row, _ in rows]), [keep for _, keep in rows])
-    assert [found.tolist() for found in numbers(chosen)] == expected([row for row, keep in rows if keep])
-
-
-@given(st.lists(st.lists(LISTS, min_size=1, max_size=3)))
-def test_lists_of_lists_give_the_inner_ones(rows):
-    assert [found.tolist() for found in numbers(pieces(rows))] == expected([each for row in rows for each in row])
+@pytest.mark.django_db
+@pytest.mark.parametrize("options", [{}, {"sources_per_page": 2, "shuffle": True, "criterion": ["A: One?", "B: Two?"]}])
+def test_every_vote_is_loaded_with_its_source_phrase_and_rank(options):
+    study = make_study(design="phrase-rating", **options)
+    simulate(study, 12, 3)
+    criteria = criteria_of(study)
+    for number, votes in enumerate(each.votes for each in criteria):
+        expected = []
+        for at, answer in enumerate(study.answers.order_by("id")):
+            given = dict(zip(answer.shown, answer.values[number :: len(criteria)], strict=True))
+            for source, *_ in sorted(answer.scores):
+                offer = enumerate(answer.item.lists[source], 1)
+                expected += [[at, source, answer.item.phrases[index], rank, given[index]] for rank, index in offer]
+        found = votes.phrases.assign(phrase=votes.wording["text"].to_numpy()[votes.phrases["phrase"]])
+        assert found[["submission", "source", "phrase", "rank", "value"]].to_numpy().tolist() == expected
+        assert votes.scores["total"].tolist() == found.groupby(["submission", "source"])["value"].sum().tolist()

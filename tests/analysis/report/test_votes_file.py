@@ -88,6 +88,15 @@ def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_votes(tables, votes_fil
     assert read_votes(saved, decimal_comma=True).submissions["id"].tolist() == ["2", "10"]
 
 
+def test_two_apostrophes_are_one_phrase_unless_a_study_showed_both(votes_file, judged, keyjury):
+    assert len(read_votes(votes_file("1,j,d,a,l'eau,1", "1,j,d,b,l\u2019eau,1", "1,j,d,b,x,0")).wording) == 2
+    item = judged(size=1, submissions=2).items.get()
+    item.phrases[:2] = "l'eau", "l\u2019eau"
+    item.save()
+    header, *rows = keyjury("export_votes", "trial").splitlines()
+    assert len(read_votes(votes_file(*rows, header=header)).wording) == len(item.phrases)
+
+
 def test_a_name_is_the_same_however_its_accents_are_encoded(votes_file):
     votes = read_votes(votes_file("1,é,é,é,x,1", "1,é,é,b,y,0", "2,e\u0301,e\u0301,e\u0301,x,1", "2,é,é,b,y,0"))
     assert (list(votes.judges), list(votes.documents), sorted(votes.sources)) == (["é"], ["é"], ["b", "é"])
