@@ -16,6 +16,7 @@ from judging.designs.scales import labels_of
 WORDS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 LARGEST = 1000
 ENOUGH = 10  # votes; in fewer, a pattern may be chance
+FEW_EMPTY = 4  # any source may have this many empty lists
 NAME_IT = "If it stands for no vote, name it with --missing."
 
 
@@ -106,7 +107,8 @@ def possible_code(values: np.ndarray) -> float | None:
     gaps = np.diff(values)
     if len(far := values[1:][(values[1:] > 10) & (gaps > np.ptp(values) / 2)]):
         return far[0]
-    return 9 if len(values) > 2 and values[-1] == 9 and (gaps[:-1] == 1).all() and gaps[-1] > 1 else None
+    short_scale = values[:-1].tolist() in ([0, 1], [1, 2]) or (len(values) > 3 and (gaps[:-1] == 1).all())
+    return 9 if short_scale and values[-1] == 9 and values[-2] < 8 else None
 
 
 def ask_about_values(file: Cells, rows: pd.DataFrame, design_known: bool) -> None:
@@ -155,7 +157,8 @@ def ask_about_absence(file: Cells, lengths: pd.DataFrame, documents: pd.Series) 
     absent = lengths == 0
     incomplete = absent.any(axis=1)
     has_a_list_elsewhere = absent & ~absent.groupby(documents).transform("all")
-    if incomplete.mean() > 0.5 or has_a_list_elsewhere.any(axis=None) or (absent.sum() > (lengths == 1).sum()).any():
+    too_often = absent.sum() > (lengths == 1).sum().clip(lower=FEW_EMPTY)
+    if incomplete.mean() > 0.5 or has_a_list_elsewhere.any(axis=None) or too_often.any():
         raise UserError(
             f"In {file.table.name}, a source has no row in {incomplete.sum():,} of {count(len(absent), 'submission')}. "
             "Was it not shown there, or was its list empty? Add a column sources that lists each page's sources.",
