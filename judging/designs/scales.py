@@ -9,9 +9,6 @@ from extraction.errors import UserError
 from judging.setup.options import Options
 
 MAX_POINTS = 21
-# A study that was stored without an order keeps the scoring that it began with: best first, if only its first label
-# is one of these.
-STORED_BEST = re.compile(r"(very |sehr )?(good|great|excellent|best|perfect|yes|gut|ja)", re.IGNORECASE)
 # How much praise a label holds, by the first pattern that it has. This never sets the order; it only makes us ask.
 SENTIMENT = {
     r"not?|non|never|bad|poor|worst|worse|weak|low|terrible|awful|wrong|useless|disagree|irrelevant|incorrect"
@@ -72,9 +69,7 @@ def points(scale: str, order: str = "") -> dict[int, str]:
         found = {value: str(value) for value in range(int(ends[1]), int(ends[2]) + 1)}
     elif all(re.fullmatch(r"\d{1,3}", label) for label in labels):
         found = {int(label): label for label in labels}
-    elif order == "best-first" or (
-        not order and STORED_BEST.fullmatch(labels[0]) and not STORED_BEST.fullmatch(labels[-1])
-    ):
+    elif order == "best-first":
         found = dict(zip(reversed(range(len(labels))), labels, strict=True))
     else:
         found = dict(enumerate(labels))

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Annotated, Any, Literal
 
 from django.db.models import Model
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
 from extraction.corpora.records import MAX_DOCUMENT
 from extraction.llm.failures import FAILURES
@@ -31,6 +31,7 @@ FORMAT, VERSION = "keyjury-study", 1
 MANIFEST = "study.json"
 # Earlier archives have a run's method and parameters only in its signature.
 _earlier = import_module("extraction.migrations.0005_run_parameters")
+_scales = import_module("judging.migrations.0008_scale_order")  # and they may lack the order of a scale's labels
 
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 Small = Annotated[int, Field(ge=0, lt=2**15)]
@@ -53,7 +54,7 @@ class CorpusRow(Row):
 class StudyRow(Row):
     slug: str
     created: Time
-    settings: dict[str, Any]
+    settings: Annotated[dict[str, Any], AfterValidator(_scales.with_stated_order)]
     state: Literal["draft", "open", "paused", "closed"]
     closed_because: Literal["", *Study.Reason.values]  # type: ignore[valid-type]
     reopened: bool

@@ -1,4 +1,8 @@
+from importlib import import_module
+
 import pytest
+from django.apps import apps
+from django.db import connection
 
 from extraction.errors import UserError
 from judging.designs import design_of
@@ -54,9 +58,10 @@ def test_numbers_take_no_order():
         ({"scale": "Good,Very good,Outstanding", "scale_order": "worst-first"}, [0, 1, 2]),
     ],
 )
-def test_a_stored_study_its_copy_and_its_archive_keep_their_scoring(stored, expected, tmp_path):
+def test_an_old_study_its_copy_and_its_archive_keep_their_scoring(stored, expected, tmp_path):
     make_study(design="set-rating").change(settings={"design": "set-rating", **stored})
+    export_study(Study.named("trial"), tmp_path / "trial.zip")
+    import_module("judging.migrations.0008_scale_order").state_orders(apps, connection.schema_editor())
     study = Study.named("trial")
-    export_study(study, tmp_path / "trial.zip")
     for each in (study, copy_study(study, "copy").study, import_study(tmp_path / "trial.zip", "imported")):
         assert values(each) == expected
