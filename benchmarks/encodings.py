@@ -1,12 +1,12 @@
-"""How often a CSV file in an 8-bit or Asian encoding is read correctly, asked about, or misread.
+"""How often a CSV file in an 8-bit or Asian encoding is read correctly, refused, or misread.
 
 python -m benchmarks.encodings [--seed 1]. The sentences are Django's own messages and their translations.
 """
 
 import argparse
 import gettext
-import io
 import random
+import tempfile
 from collections import Counter
 from functools import cache
 from pathlib import Path
@@ -14,12 +14,13 @@ from pathlib import Path
 import django
 
 from benchmarks.common import print_table
-from extraction.corpora.encodings import EncodingError, encoding_of
+from extraction.corpora.files import read_text
+from extraction.errors import UserError
 
 WESTERN = {"cp1252": ["en", "de", "fr", "es", "pt", "it", "nl", "sv", "da", "fi"]}
 OTHERS = {"cp1250": ["cs", "pl", "hu"], "cp1251": ["ru", "uk"], "cp1253": ["el"], "cp1254": ["tr"], "cp1257": ["lt"]}
 OTHERS |= {"gb18030": ["zh_Hans"], "cp932": ["ja"], "cp949": ["ko"], "mac-roman": ["de", "fr"]}
-OTHERS |= {"cp850": ["de", "fr"]}
+OTHERS |= {"cp850": ["de", "fr"], "iso-8859-2": ["pl"], "euc-jp": ["ja"]}
 IN_ENGLISH = ["café", "£5", "naïve", "Müller’s", "1990–95", "25°C", "Zürich", "“quoted”", "résumé", "São Paulo", "µm"]
 
 
@@ -51,27 +52,29 @@ def files(encodings, only_keywords, rows, each, rng):
 
 
 def outcome(text, data):
-    try:
-        return "right" if data.decode(encoding_of(io.BytesIO(data), "")) == text else "wrong"
-    except (EncodingError, UnicodeError):
-        return "asked"
+    with tempfile.NamedTemporaryFile(suffix=".csv") as file:
+        Path(file.name).write_bytes(data)
+        try:
+            return "right" if read_text(file.name) == text.replace("\r\n", "\n") else "wrong"
+        except UserError:
+            return "refused"
 
 
 def results(seed, each):
     rng = random.Random(seed)
-    for name, encodings in (("Windows-1252", WESTERN), ("Ten others", OTHERS)):
+    for name, encodings in (("Windows-1252", WESTERN), ("Twelve others", OTHERS)):
         for kind, only_keywords in (("Texts", False), ("Only keywords", True)):
             for rows in (3, 30):
                 found = Counter(outcome(*file) for file in files(encodings, only_keywords, rows, each, rng))
-                yield [name, kind, rows, found.total(), found["right"], found["asked"], found["wrong"]]
+                yield [name, kind, rows, found.total(), found["right"], found["refused"], found["wrong"]]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1, help="The margins were chosen on the seed 0.")
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--quick", action="store_true", help="Two files of each kind and language, and not 20.")
     options = parser.parse_args()
-    header = ["Encoding", "Not in ASCII", "Rows", "Files", "Right", "Asked", "Misread"]
+    header = ["Encoding", "Not in ASCII", "Rows", "Files", "Right", "Refused", "Misread"]
     print_table("Encodings", header, list(results(options.seed, 2 if options.quick else 20)))
 
 

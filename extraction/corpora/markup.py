@@ -11,19 +11,7 @@ from extraction.errors import UserError
 
 PARAGRAPH, LINE = "\0", "\1"  # neither can occur in parsed markup
 HTML_BLOCKS = "p div h1 h2 h3 h4 h5 h6 ul ol dl table section article main header blockquote pre figure hr".split()  # noqa: SIM905
-HTML_FURNITURE = [
-    "head",
-    "script",
-    "style",
-    "noscript",
-    "template",
-    "svg",
-    "nav",
-    "aside",
-    "footer",
-    "button",
-    "select",
-]
+HTML_FURNITURE = "head script style noscript template svg nav aside footer button select".split()  # noqa: SIM905
 LINE_ENDS = {"br", "li", "tr", "dt", "dd", "break"}
 
 
@@ -64,9 +52,8 @@ def _is_citation(node: Any, tag: str) -> bool:
 
 
 def parse_xml(file: File) -> Any:
-    encoding = file.encoding if file.chosen_encoding else None  # otherwise XML declares its own
-    data = file.text().encode().lstrip() if encoding else file.read().lstrip()
-    parser = etree.XMLParser(encoding=encoding and "utf-8", resolve_entities=False, load_dtd=False, no_network=True)
+    data = file.text().encode().lstrip()
+    parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, load_dtd=False, no_network=True)
     refusal = UserError(f"{file} defines XML entities of its own, which KeyJury does not expand. Remove them.")
     try:
         root = etree.fromstring(data, parser)

@@ -10,15 +10,20 @@ from extraction.corpora import AUTHOR, ranks
 from extraction.corpora.by_line import Order, has_ids, read_lines
 from extraction.corpora.faults import each_file
 from extraction.corpora.files import File
-from extraction.corpora.formats import refuse_columns, sheets, texts
+from extraction.corpora.formats import refuse_columns, refuse_other_kinds, sheets, texts
 from extraction.corpora.ids import Ids
+from extraction.corpora.lists import phrase_lists
 from extraction.corpora.records import Reading, Record, left_out, one_line, some
-from extraction.corpora.survey import SAMPLES, Summary, phrase_lists, summarise
-from extraction.corpora.suspicions import shifted_ids
+from extraction.corpora.shifts import shifted_ids
+from extraction.corpora.survey import SAMPLES, Summary, summarise
+from extraction.corpora.tabular.cells import MISSING
 from extraction.corpora.tabular.columns import (
+    AS_WORDS,
     LIKELY_IDS,
     NAMES,
+    PREDICTED,
     ROW_LABELS,
+    SYSTEM,
     ColumnError,
     Columns,
     find,
@@ -35,12 +40,8 @@ from extraction.corpora.vocabulary import Vocabulary
 from extraction.errors import UserError
 
 IDS = ["document", "doc", "article", *LIKELY_IDS, "name", "custom id"]
-AS_WORDS = "pred sents"  # OpenNMT-kpg writes each phrase as a list of words
-PREDICTED = ["predictions", "predicted", "prediction", "output", "pred", "preds", AS_WORDS, "generated text"]
-PREDICTED += ["predicted keyphrases", "predicted keywords", "generated keyphrases", "results"]
 PHRASES = [*PREDICTED, "term", "label", "labels"]
 URIS = ["uri", "uris"]
-SOURCES = ["source", "system", "method", "model"]
 PER_DOCUMENT = [".annif", *sorted(texts.KEY_SUFFIXES), ".json", *sorted(texts.SUFFIXES, reverse=True)]
 
 
@@ -54,8 +55,10 @@ def read_output(
 ) -> tuple[dict[str, list[str]], Summary]:
     """The phrases of each document that the corpus has. `keys` and `splits` give its ids, in its order."""
     ids, order = Ids(keys), Order(list(keys), splits or {})
+    refuse_other_kinds(files)
     reading = _read(files, ids, order, source, columns)
-    reading.by_uri = vocabulary is not None
+    reading.by_uri, reading.origin = vocabulary is not None, files[0].origin
+    reading.separator, reading.as_written = columns.separator or reading.separator, columns.as_written
     cells: dict[str, list[tuple[str, Any]]] = defaultdict(list)
     unknown: dict[str, None] = {}
     for record in reading.records:
@@ -66,21 +69,22 @@ def read_output(
     if not cells:
         found = f"its ids are {some(unknown, 3)}" if unknown else "it has no rows"
         raise UserError(f"No id in {some(files, 1)} is in the corpus: {found}, and the corpus has {some(keys, 3)}.")
-    notes, written = list(reading.notes), [*cells, *unknown]
-    separator, inner_lists = columns.separator or reading.separator, reading.inner_lists
-    lists = phrase_lists(cells, source, separator, inner_lists, notes, vocabulary)
-    if ids.respelled:
-        notes.append(f"Matched {count(len(ids.respelled), 'id')} written differently: {some(ids.respelled, 3)}.")
+    reading.note_encodings()
+    written = [*cells, *unknown]
+    lists = phrase_lists(cells, source, reading, vocabulary)
+    if respelled := ids.respelled:
+        reading.notes.append(f"Matched {count(len(respelled), 'id')} written differently: {some(respelled, 3)}.")
     if unknown:
-        notes.append(f"Left out {count(len(unknown), 'unknown id')}, not in the corpus: {some(unknown, 10)}.")
         reading.warnings += shifted_ids(written, order.keys)
+        reading.warnings.append(
+            f"Left out {count(len(unknown), 'unknown id')}, not in the corpus: {some(unknown, 10)}."
+        )
     if missing := [key for key in keys if key not in lists]:
-        notes.append(
+        reading.warnings.append(
             f"Missing {count(len(missing), 'document')} of the corpus, which a study of this source will leave out: "
             f"{some(missing, 10)}."
         )
-    samples = [Record("", key) for key in islice(lists, SAMPLES)]
-    return lists, summarise(reading, len(lists), {source: lists}, samples, notes)
+    return lists, summarise(reading, len(lists), {source: lists}, [Record("", key) for key in islice(lists, SAMPLES)])
 
 
 def _read(files: list[File], ids: Ids, order: Order, source: str, columns: Columns) -> Reading:
@@ -193,8 +197,7 @@ def _rows(
     reading.format, reading.header = table.format, table.columns
     reading.roles |= {name: roles[place] for place, name in enumerate(table.columns) if place in roles}
     reading.notes += table.notes
-    if fold(table.columns[places[0]]) == fold(AS_WORDS):
-        reading.inner_lists = "words"
+    as_words = fold(table.columns[places[0]]) == fold(AS_WORDS)
     if key is not None:
         rows = _of_source(table, rows, source, key)
         if rank is None:
@@ -219,7 +222,9 @@ def _rows(
             cell = (sheets.parts_of if is_parts else sheets.numbered_phrases)(cells, places)
         if cell is None:
             raise UserError(f"{where}: the field {table.columns[places[0]]!r} is missing. Write [] for no phrases.")
-        if one_phrase_a_row and isinstance(cell, str):  # whatever it looks like
+        if as_words and isinstance(cell, list):
+            cell = [" ".join(map(str, words)) if isinstance(words, list) else words for words in cell]
+        if one_phrase_a_row and isinstance(cell, str) and cell not in MISSING:  # whatever it looks like
             cell = (unguard(cell),)
         yield Record(where, written, lists={source: cell})
 
@@ -272,7 +277,7 @@ def _hold_words(table: InputTable, places: list[int]) -> bool:
 
 def _of_source(table: InputTable, rows: list[Row], source: str, key: int) -> list[Row]:
     """Where a table holds several systems' rows for one document, those of this system."""
-    place = table.index(*SOURCES)
+    place = table.index(*SYSTEM)
     if place is None:
         return rows
     pairs = {(str(cells[key]), str(cells[place])) for _, cells in rows}

@@ -8,7 +8,7 @@ from typing import Any
 
 from extraction.common.wording import count
 from extraction.corpora import AUTHOR
-from extraction.corpora.files import File, printable
+from extraction.corpora.files import File, Origin, encoding_notes, printable
 from extraction.corpora.splits import named_in_path
 from extraction.errors import UserError
 
@@ -48,9 +48,15 @@ class Reading:
     warnings: list[str] = field(default_factory=list)
     author_label: str = AUTHOR
     separator: str = ""  # the user's choice, or else the one that the format fixes
-    inner_lists: str = ""
+    as_written: bool = False
     invented_ids: int = 0
     by_uri: bool = False  # whether the corpus has a vocabulary, so that a column of URIs can be read
+    origin: Origin | None = None
+
+    def note_encodings(self) -> None:
+        """Once the records are through, and while their files are open. A detected encoding may be wrong."""
+        if self.origin:
+            (self.notes if self.origin.encoding else self.warnings).extend(encoding_notes(self.origin))
 
 
 def check_size(record: Record) -> Record:

@@ -5,18 +5,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import islice
-from typing import Any
 
 from extraction.common.progress import Progress, silent
 from extraction.common.wording import count
 from extraction.corpora import AUTHOR
 from extraction.corpora.files import printable
 from extraction.corpora.keyword_lines import take_keyword_lines
+from extraction.corpora.lists import phrase_lists
 from extraction.corpora.records import Reading, Record, clean, one_line, some
-from extraction.corpora.suspicions import odd_phrases
-from extraction.corpora.tabular.cells import MISSING, divide_column, joined
-from extraction.corpora.vocabulary import Vocabulary, check_labelled
+from extraction.corpora.tabular.cells import Cell, divide_column
+from extraction.corpora.vocabulary import Vocabulary
 from extraction.errors import UserError
 from extraction.text.languages.codes import ENGLISH, language_name, no_stemmer
 from extraction.text.languages.detection import SAMPLE_DOCUMENTS, detect
@@ -25,7 +23,6 @@ MAX_KEY, MAX_SPLIT = 255, 40
 SAMPLES, SAMPLE_CHARACTERS = 5, 400
 OPENING_CHARACTERS = 5000  # from which the language is detected
 FIRST_LISTS, FIRST_PHRASES = 3, 8
-ALSO_WORDS = ("NA", "N/A", "n/a", "null", "NULL", "none")  # missing values only among cells that hold longer lists
 BLANK_LINES = re.compile(r"\s*\n")
 
 
@@ -61,7 +58,7 @@ class Summary:
 
 def _shown(phrases: list[str]) -> str:
     shown = [printable(phrase, 60) for phrase in phrases[:FIRST_PHRASES]]
-    return f"[{' | '.join(shown + ['…'] * (len(phrases) > FIRST_PHRASES))}]"
+    return f"[{' | '.join([*shown, '…'] if len(phrases) > FIRST_PHRASES else shown)}]"
 
 
 class Survey:
@@ -75,8 +72,8 @@ class Survey:
         self.openings: list[str] = []
         self.digest = hashlib.sha256()
         self.seen: dict[str, tuple[str, int]] = {}
-        self.cells: dict[str, dict[str, list[tuple[str, Any]]]] = defaultdict(dict)
-        self.keyword_lines: dict[str, list[tuple[str, Any]]] = {}
+        self.cells: dict[str, dict[str, list[Cell]]] = defaultdict(dict)
+        self.keyword_lines: dict[str, Cell] = {}
         self.samples: list[Record] = []
         self.splits: Counter[str] = Counter()
         self.title_only = self.empty = 0
@@ -88,34 +85,37 @@ class Survey:
             _clean(record)
             is_new = self._is_new(record)
             for source, cell in record.lists.items():
-                self.cells[source].setdefault(record.key, []).append((record.lists_where or record.where, cell))
+                if self._adds(record.key, source, cell):
+                    self.cells[source].setdefault(record.key, []).append((record.lists_where or record.where, cell))
             if is_new:
                 self._admit(record)
                 yield record
         if self.empty == len(self.seen):
             raise UserError("Found no documents with a title or a text. Check the file and its columns.")
+        self.reading.note_encodings()
 
     def _is_new(self, record: Record) -> bool:
-        """A document comes again, with the same text or none, where a table has a row for each keyphrase."""
+        """A document comes again, with the same text or none, where a table has a row for each phrase or system."""
         content = hash((record.title, record.text))
         if record.key not in self.seen:
             self.seen[record.key] = record.where, content
             return True
         first, first_content = self.seen[record.key]
-        adds_phrase = any(
-            isinstance(cell, str) and cell.strip() and cell != self.cells[source].get(record.key, [("", "")])[0][1]
-            for source, cell in record.lists.items()
-        )
-        if adds_phrase and self.reading.header and content in (first_content, hash(("", ""))):
+        adds = any(self._adds(record.key, source, cell) for source, cell in record.lists.items())
+        if adds and self.reading.header and content in (first_content, hash(("", ""))):
             return False
         raise UserError(
             f"{record.where}: the id {record.key!r} is already used at {first}. Give each document its own id."
         )
 
+    def _adds(self, key: str, source: str, cell: object) -> bool:
+        earlier = self.cells[source].get(key)
+        return not earlier or (bool(cell) and cell != earlier[0][1])
+
     def _admit(self, record: Record) -> None:
         record.text, taken = take_keyword_lines(record.text, str(record.lists.get(AUTHOR, "")))
         if taken:
-            self.keyword_lines[record.key] = [(record.where, taken[0])]
+            self.keyword_lines[record.key] = record.where, taken[0]
         self.digest.update(f"{record.key}\0{record.title}\0{record.text}\0".encode())
         self.splits[record.split] += 1
         if len(self.openings) < SAMPLE_DOCUMENTS:
@@ -123,7 +123,7 @@ class Survey:
         self.title_only += bool(record.title and not record.text)
         self.empty += not (record.title or record.text)
         if len(self.samples) < SAMPLES:
-            cut = record.text[:SAMPLE_CHARACTERS] + "…" * (len(record.text) > SAMPLE_CHARACTERS)
+            cut = f"{record.text[:SAMPLE_CHARACTERS]}…" if len(record.text) > SAMPLE_CHARACTERS else record.text
             self.samples.append(replace(record, text=cut))
 
     def _settle_language(self) -> list[str]:
@@ -140,13 +140,11 @@ class Survey:
 
     def finish(self) -> tuple[dict[str, dict[str, list[str]]], Summary]:
         """Once the documents are through: each source's lists by document, and the summary."""
-        notes, keys, separator = list(self.reading.notes), list(self.seen), self.reading.separator
+        notes, keys = self.reading.notes, list(self.seen)
         notes += self._settle_language()
         self.seen.clear()  # what is no longer needed makes room for the lists
         lists = {
-            source: phrase_lists(
-                self.cells.pop(source), source, separator, self.reading.inner_lists, notes, self.vocabulary
-            )
+            source: phrase_lists(self.cells.pop(source), source, self.reading, self.vocabulary)
             for source in list(self.cells)
         }
         if invented := self.reading.invented_ids:
@@ -159,7 +157,7 @@ class Survey:
         if not any(lists.get(AUTHOR, {}).values()):
             lists.pop(AUTHOR, None)
             if self.keyword_lines:
-                lists[AUTHOR] = {key: _keywords(*cells[0]) for key, cells in self.keyword_lines.items()}
+                lists[AUTHOR] = {key: _keywords(*line) for key, line in self.keyword_lines.items()}
                 notes.append(f"The phrases of those lines became the source {AUTHOR}.")
         if AUTHOR in lists:
             author = lists.pop(AUTHOR)
@@ -172,70 +170,16 @@ class Survey:
             notes.append(f"Documents with only a title, on which they are judged: {self.title_only:,}.")
         if self.empty:
             notes.append(f"Documents with no text, which are never shown to judges: {self.empty:,}.")
-        return lists, summarise(self.reading, len(keys), lists, self.samples, notes)
+        return lists, summarise(self.reading, len(keys), lists, self.samples)
 
 
-def summarise(
-    reading: Reading, size: int, lists: dict[str, dict[str, list[str]]], samples: list[Record], notes: list[str]
-) -> Summary:
+def summarise(reading: Reading, size: int, lists: dict[str, dict[str, list[str]]], samples: list[Record]) -> Summary:
     for sample in samples:
         sample.lists = {source: found[sample.key] for source, found in lists.items() if sample.key in found}
     sources = {source: sum(map(bool, found.values())) for source, found in lists.items()}
-    warnings = reading.warnings + [warning for source, found in lists.items() for warning in odd_phrases(source, found)]
-    return Summary(reading.format, size, reading.header, reading.roles, sources, samples, notes, warnings)
-
-
-def phrase_lists(
-    cells: dict[str, list[tuple[str, Any]]],
-    source: str,
-    separator: str,
-    inner_lists: str,
-    notes: list[str],
-    vocabulary: Vocabulary | None = None,
-) -> dict[str, list[str]]:
-    """One source's phrases, from the (where, cell) pairs of each document. This empties `cells`."""
-    keys, sizes = list(cells), list(map(len, cells.values()))
-    column = [pair for pairs in cells.values() for pair in pairs]
-    has_rows = len(column) > len(keys)  # with a phrase a row, a comma belongs to its phrase
-    if has_rows and not separator and _holds_lists(column, len(keys)):
-        key, pairs = next((key, pairs) for key, pairs in cells.items() if len(pairs) > 1)
-        raise UserError(
-            f"{pairs[1][0]}: the id {key!r} already has a list at {pairs[0][0]}. Give each document only one list."
-        )
-    blanks = {key: pairs[0][1].strip() for key, pairs in cells.items() if len(pairs) == 1 and _is_blank(pairs[0][1])}
-    cells.clear()
-    if vocabulary:
-        column = vocabulary.marked(column)
-    elif first := next((pair for pair in column if pair[1]), None):
-        check_labelled(first[1], first[0])
-    divided = divide_column(column, separator or ("none" if has_rows else ""), inner_lists)
-    if vocabulary:
-        divided = vocabulary.spelled(divided, source, notes)
-    if has_rows:
-        rows = iter(divided)
-        divided = [joined(islice(rows, size), "") for size in sizes]
-    lists = dict(zip(keys, divided, strict=True))
-    among_lists = not has_rows and any(len(phrases) > 1 for phrases in divided)
-    if missing := {key: cell for key, cell in blanks.items() if cell in MISSING or among_lists}:
-        notes.append(
-            f"The source {source} has no list for {count(len(missing), 'document')} where it says "
-            f"{some(dict.fromkeys(missing.values()))}: {some(missing)}."
-        )
-        return {key: phrases for key, phrases in lists.items() if key not in missing}
-    return lists
-
-
-def _is_blank(cell: Any) -> bool:
-    return isinstance(cell, str) and len(cell) < 15 and cell.strip() in (*MISSING, *ALSO_WORDS)
-
-
-def _holds_lists(column: list[tuple[str, Any]], documents: int) -> bool:
-    """Whether an id came twice by mistake, rather than once for each of its phrases."""
-    marks = re.compile(r"[;|\n]|^\[" if len(column) > 1.5 * documents else r"[;|\n,]|^\[")
-    listed = [
-        bool(marks.search(cell)) if isinstance(cell, str) else isinstance(cell, list) for _, cell in column if cell
-    ]
-    return sum(listed) * 2 >= len(listed) > 0
+    return Summary(
+        reading.format, size, reading.header, reading.roles, sources, samples, reading.notes, reading.warnings
+    )
 
 
 def _keywords(where: str, line: str) -> list[str]:

@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from extraction.common.wording import count
-from extraction.corpora.files import File, one_file, printable
+from extraction.corpora.files import File, encoding_notes, one_file, printable
 from extraction.corpora.records import one_line, some
-from extraction.corpora.tabular.cells import MAX_PHRASE
+from extraction.corpora.tabular.cells import MAX_PHRASE, literal
 from extraction.corpora.tabular.tables import table_of, unguard
 from extraction.errors import UserError
 from extraction.text.languages.codes import ENGLISH, language_name
@@ -17,52 +18,24 @@ from extraction.text.normal import normalise
 
 URI = r"[a-zA-Z][-+.\w]*+:[^\s<>\"]++"
 BRACKETED = re.compile(rf"<({URI})>")
-IN_JSON = re.compile(r"""["']uri["']\s*+:\s*+["']([^"']++)["']""")
 PLAIN = re.compile(r"(?:https?://|urn:)[^\s<>\";|]++")
 LABEL_COLUMN = re.compile(r"(?:pref)?label(?:[ _@-]([a-z]{2,3})(?:-\w+)?)?", re.IGNORECASE)
 
 Names = dict[str, str]  # one subject's labels by language. The key is "" where the file does not say which.
 
 
-def uris_in(cell: Any) -> list[str]:
-    """The subjects that a cell names by URI, in order. If it is a list of phrases, there are none."""
-    if isinstance(cell, dict):
-        return uris_in(cell["uri"] if "uri" in cell else cell.get("results"))
-    if isinstance(cell, list | tuple):
-        found = [[item["uri"]] if _has_uri(item) else uris_in(item) for item in cell]
-        return [uri.strip("<>") for uris in found for uri in uris] if all(found) else []
-    if not isinstance(cell, str) or ":" not in cell:
-        return []
+def uris_in(cell: str) -> list[str]:
+    """The subjects that a text names by URI, in order. If it is a list of phrases, there are none."""
     if BRACKETED.match(cell := cell.strip()):
         return BRACKETED.findall(cell)
-    if cell[0] in "[{":
-        return [uri.replace("\\/", "/") for uri in IN_JSON.findall(cell)]
     return [] if PLAIN.sub("", cell).strip(" \t\n;|") else [uri.rstrip(",") for uri in PLAIN.findall(cell)]
-
-
-def _has_uri(item: Any) -> bool:
-    return isinstance(item, dict) and isinstance(item.get("uri"), str)
-
-
-def check_labelled(cell: Any, where: str) -> None:
-    """Without a vocabulary, a subject can be read only if its label comes with it."""
-    if isinstance(cell, str):
-        bare = cell.startswith("<") and not BRACKETED.sub("", cell).strip()
-    else:
-        bare = isinstance(cell, list) and bool(cell) and _has_uri(cell[0]) and cell[0].keys() <= {"uri", "score"}
-    if bare and uris_in(cell):
-        raise UserError(
-            f"{where}: the subject {printable(uris_in(cell)[0], 80)} has no label. "
-            "Import the corpus together with its vocabulary.",
-            command="Use `keyjury import_corpus` with --vocabulary FILE.",
-        )
 
 
 class Vocabulary:
     """`labels` has each URI's label. No two are the same, even apart from letter case, so a label names one subject."""
 
-    def __init__(self, names: Mapping[str, Names]) -> None:
-        self.names = names
+    def __init__(self, names: Mapping[str, Names], notes: Sequence[str] = ()) -> None:
+        self.names, self.notes = names, notes
         self.labels: dict[str, str] = {}
 
     def choose_labels(self, language: str) -> list[str]:
@@ -79,48 +52,57 @@ class Vocabulary:
             uri: f"{label} [{number}]" if uses[normalise(label)] > 1 else label
             for number, (uri, label) in enumerate(labels.items(), 1)
         }
-        notes = [f"The vocabulary has {count(len(labels), 'subject')}."]
-        if lacking := [uri for uri, names in self.names.items() if not names.keys() & {language, ""}]:
+        notes = [f"The vocabulary has {count(len(labels), 'subject')}.", *self.notes]
+        if deprecated := [uri for uri, label in labels.items() if label == uri]:
+            notes.append(f"Subjects without a label are deprecated, and are left out of lists: {some(deprecated, 3)}.")
+        if lacking := [uri for uri, names in self.names.items() if names and not names.keys() & {language, ""}]:
             notes.append(
-                f"Subjects with no label in {language_name(language)}, which are shown with another label or as their "
-                f"URI: {some(lacking, 3)}."
+                f"Subjects with no label in {language_name(language)}, which are shown with another label: "
+                f"{some(lacking, 3)}."
             )
         if shared:
             examples = some((self.labels[uri] for uri in shared), 4)
             notes.append(f"Some subjects share a label, so the end of each URI was added to it: {examples}.")
         return notes
 
-    def marked(self, column: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
-        """Each cell that names subjects becomes a list of `<URI>`, which the division of cells leaves as it is."""
-        unknown: dict[str, str] = {}
-        cells = []
-        for where, cell in column:
-            uris = uris_in(cell)
-            unknown |= {uri: where for uri in uris if uri not in self.names and uri not in unknown}
-            cells.append((where, [f"<{uri}>" for uri in uris] or cell))
-        if unknown:
-            named = ", ".join(printable(uri, 200) for uri in list(unknown)[:10]) + ", …" * (len(unknown) > 10)
+    def labelled(self, cell: Any, where: str) -> Any:
+        """The cell, with the label of each subject that it names by URI."""
+        cell = literal(cell)
+        if isinstance(cell, dict) and isinstance(cell.get("results"), list):
+            cell = cell["results"]
+        if isinstance(cell, str):
+            return [self._label(uri, where) for uri in uris_in(cell)] or cell
+        return [self._item(item, where) for item in cell] if isinstance(cell, list | tuple) else cell
+
+    def _item(self, item: Any, where: str) -> Any:
+        if isinstance(item, dict) and isinstance(item.get("uri"), str):
+            return self._label(item["uri"].strip("<>"), where)
+        uris = uris_in(item) if isinstance(item, str) else []
+        return self._label(uris[0], where) if len(uris) == 1 else item
+
+    def _label(self, uri: str, where: str) -> str | None:
+        """None for a deprecated subject, which has no label, and which Annif leaves out too."""
+        if uri not in self.labels:
             raise UserError(
-                f"{next(iter(unknown.values()))}: the vocabulary lacks {count(len(unknown), 'URI')} of this file: "
-                f"{named}. Use the vocabulary that these subjects were taken from, or remove them."
+                f"{where}: the vocabulary lacks the URI {printable(uri)}. "
+                "Use the vocabulary that these subjects were taken from, or remove them."
             )
-        return cells
+        return None if self.labels[uri] == uri else self.labels[uri]
 
-    def spelled(self, lists: list[list[str]], source: str, notes: list[str]) -> list[list[str]]:
-        """Each subject, whether given by its URI or its label, in the vocabulary's own spelling."""
-        by_label = {normalise(label): label for label in self.labels.values()}
-        others: dict[str, None] = {}
+    @cached_property
+    def _by_label(self) -> dict[str, str]:
+        return {normalise(label): label for label in self.labels.values()}
 
-        def label_of(phrase: str) -> str:
-            label = self.labels.get(phrase.strip("<>")) or by_label.get(normalise(phrase))
-            if label is None:
-                others[phrase] = None
-            return label or phrase
+    def _spelling(self, phrase: str) -> str | None:
+        return self.labels.get(phrase) or self._by_label.get(normalise(phrase))
 
-        lists = [list(dict.fromkeys(map(label_of, phrases))) for phrases in lists]
-        if others:
-            notes.append(f"Phrases of {source} that are not in the vocabulary, and are kept as text: {some(others)}.")
-        return lists
+    def spelled(self, lists: list[list[str]]) -> list[list[str]]:
+        """Each subject in the vocabulary's own spelling."""
+        return [list(dict.fromkeys(self._spelling(phrase) or phrase for phrase in phrases)) for phrases in lists]
+
+    def others(self, lists: list[tuple[str, list[str]]]) -> list[tuple[str, list[str]]]:
+        """Only the phrases that are no subjects."""
+        return [(where, [phrase for phrase in phrases if not self._spelling(phrase)]) for where, phrases in lists]
 
 
 def read_vocabulary(path: str | Path) -> Vocabulary:
@@ -137,7 +119,12 @@ def read_vocabulary(path: str | Path) -> Vocabulary:
                 raise UserError(f"{where}: {printable(uri)} is listed again with another label. List each URI once.")
         if not any(names.values()):
             raise UserError(f"{file} holds no subjects with labels. Give a URI, a tab and a label on each line.")
-    return Vocabulary(names)
+        return Vocabulary(names, encoding_notes(file.origin))
+
+
+def _unquoted(cell: str) -> str:
+    """Annif writes no quotes, but a spreadsheet and R do."""
+    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*+"', cell) else cell
 
 
 def _rows(file: File) -> Iterator[tuple[str, str, Names]]:
@@ -147,10 +134,10 @@ def _rows(file: File) -> Iterator[tuple[str, str, Names]]:
         )
     if file.suffix not in (".xlsx", ".xls", ".ods"):
         first = next(filter(str.strip, file.lines()), "")
-        if "\t" in first and re.match(f"<?{URI}", first.strip()):
+        if "\t" in first and re.match(f'"?<?{URI}', first.strip()):
             for number, line in enumerate(file.lines(), 1):
                 if line.strip():
-                    uri, label, *_ = [*line.split("\t"), ""]
+                    uri, label, *_ = [*map(_unquoted, line.rstrip("\n").split("\t")), ""]
                     yield f"{file}, line {number}", uri, {"": label}
             return
     table = table_of(file, ["uri", "notation", "label"])

@@ -104,7 +104,7 @@ def test_uris_without_a_vocabulary_are_refused(folder, documents):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (FILES["subjects.tsv"].replace("p4>", "p40>"), f"line 2: the vocabulary lacks 1 URI of this file: {U}4"),
+        (FILES["subjects.tsv"].replace("p4>", "p40>"), f"line 2: the vocabulary lacks the URI {U}4"),
         (FILES["subjects.tsv"] + f"<{U}1>\ttemppeli\n", "line 7: .* is listed again"),
         (FILES["subjects.tsv"] + "kirkko\tchurch\n", "line 7: 'kirkko' is not a URI"),
         ("kirkko\nkirkot\n", "is not a vocabulary"),
@@ -116,6 +116,17 @@ def test_a_vocabulary_that_does_not_fit_stores_nothing(folder, text, message):
     with pytest.raises(CommandError, match=message):
         keyjury("import_corpus", folder / "documents.tsv", "--name", "c", "--vocabulary", folder / "bad.tsv")
     assert not Corpus.objects.exists()
+
+
+def test_a_folder_of_json_may_mix_uris_labels_and_deprecated_subjects(folder):
+    subjects = [{"uri": f"{U}1"}, {"label": "itämeri"}, {"uri": f"{U}7", "label": "old"}]
+    quoted = "".join(f'"<{U}{number}>"\t"{label}"\n' for number, label in (LABELS | {7: ""}).items())
+    write(folder, {f"d/{key}.json": json.dumps({"text": "Kirkko", "subjects": subjects}) for key in "ab"})
+    write(folder, {"quoted.tsv": quoted, "a.annif": f"<{U}7>\told\t0.9\n<{U}2>\tkirkot\t0.5\n"})
+    keyjury("import_corpus", folder / "d", "--name", "c", "--vocabulary", folder / "quoted.tsv")
+    keyjury("import_keyphrases", "c", folder / "a.annif", "--source", "annif")
+    assert lists_of(Corpus.named("c"), "author") == {key: ["kirkko", "Itämeri"] for key in "ab"}
+    assert lists_of(Corpus.named("c"), "annif") == {"a": ["kirkot"]}
 
 
 SUGGESTED = {"1": [2, 3], "2": [6], "3": [2]}

@@ -132,12 +132,9 @@ CELLS = {
     "a JSON list": json.dumps,
     "a Python list": repr,
     "a Python tuple": lambda phrases: repr(tuple(phrases)),
-    "a NumPy array": lambda phrases: "[" + " ".join(map(repr, phrases)) + "]",
     "pairs with scores": lambda phrases: repr([(phrase, 0.5) for phrase in phrases]),
-    "NumPy scores": lambda phrases: "[" + ", ".join(f"({phrase!r}, np.float32(0.5))" for phrase in phrases) + "]",
     "a numbered list": lambda phrases: "\n".join(f"{rank}. {phrase}" for rank, phrase in enumerate(phrases, 1)),
     "bullets": lambda phrases: "\n".join(f"- {phrase}" for phrase in phrases),
-    "a code fence": lambda phrases: f"```json\n{json.dumps(phrases)}\n```",
     "commas with quotes": lambda phrases: ", ".join(f'"{phrase}"' if "," in phrase else phrase for phrase in phrases),
 }
 LAYOUTS = {

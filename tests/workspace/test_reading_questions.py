@@ -45,7 +45,7 @@ def test_predictions_for_one_split_are_matched_to_it(db, tmp_path):
 
 
 def test_the_command_names_its_ways_out(db, tmp_path):
-    with pytest.raises(CommandError, match=r"Use --encoding NAME\. Use --skip-bad-files\.$"):
+    with pytest.raises(CommandError, match=r"Use --skip-bad-files\.$"):
         run("import_corpus", save(tmp_path, "d", MIXED), "--name", "d")
     said = run("import_corpus", tmp_path / "d", "--name", "d", "--encoding", "cp1252", "--skip-bad-files")
     assert "Warning: Left out 1 file with faults. c.pdf" in said and Corpus.named("d").size == 2
@@ -53,7 +53,7 @@ def test_the_command_names_its_ways_out(db, tmp_path):
 
 def test_a_page_asks_about_encodings_and_faulty_files(ada):
     page = ada.upload(upload("mixed.zip", zipped(MIXED)))
-    assert "a.txt is unclear" in page.error and "c.pdf is damaged" in page.error and "--" not in page.error
+    assert "c.pdf is damaged" in page.error and "--" not in page.error
     page = ada.press(page, "Read it again", encoding="windows-1252", skip_bad_files="on")
     assert "Left out 1 file" in page.text
     ada.press(page, "Import 2")
@@ -64,6 +64,19 @@ def test_a_page_takes_a_pair_of_files(ada):
     ada.press(ada.upload([upload(*file) for file in PAIR.items()]), "Import 3", name="d")
     found = ada.open("/corpora/d/?search=fell+interest").text
     assert "interest rates fell" in found and "grain ships wait" not in found
+
+
+def test_a_page_asks_about_doubtful_lists_and_keeps_warnings_apart_from_its_one_line(ada):
+    page = ada.press(ada.upload([upload(*file) for file in PAIR.items()]), "Import 3", name="d")
+    (notice,) = page.all("//p[@role='status']")
+    assert notice.text_content() == "Imported d, for 3 documents. Details"
+    assert "The first lists of author" in ada.open(notice.find("a").get("href")).text
+    url = page.all("//a[contains(., 'Upload keyphrases')]")[0].get("href")
+    page = ada.upload(upload("p.csv", "id,keyphrases\n1,pH (7.4)\n77,Apollo (11)\n"), url, source="p")
+    assert "line 2: 'pH (7.4)' looks like scores" in page.error
+    page = ada.press(ada.press(page, "Read it again", as_written="on"), "Import 1")
+    warnings = " ".join(page.all("//p[contains(@class, 'warning')]/text()"))
+    assert "1 unknown id" in warnings and "Missing 2 documents" in warnings and stored("d", "p") == [["pH (7.4)"]]
 
 
 def test_the_api_takes_a_pair_of_files_and_the_same_choices(ada):

@@ -14,7 +14,8 @@ from django.db.models import DateTimeField, JSONField, Model
 from pydantic import TypeAdapter, ValidationError
 
 from extraction.common.progress import Progress, silent
-from extraction.corpora.files import MB, File, files_of, printable
+from extraction.corpora.files import File, files_of, printable
+from extraction.corpora.unpacking import MB
 from extraction.errors import UserError
 from extraction.models import Document, Run, VocabularySubject
 from extraction.storing import as_json, insert, is_name_taken, new_corpus

@@ -11,7 +11,7 @@ from django.db import connection
 from django.db.models import Model, QuerySet
 
 from extraction import __version__
-from extraction.corpora.files import MAX_FILE_BYTES, MB
+from extraction.corpora.unpacking import MAX_FILE_BYTES, MB
 from extraction.errors import UserError
 from extraction.models import AUTHOR, Document, PhraseList, Run, VocabularySubject
 from judging.models import (

@@ -10,10 +10,12 @@ from django.core.paginator import Page, Paginator
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.html import format_html
 
 from extraction.common.ownership import Owned
 from extraction.errors import UserError
 from workspace import access
+from workspace.jobs import tasks
 from workspace.models import Job
 
 PER_PAGE = 25
@@ -67,11 +69,13 @@ def follow(request: HttpRequest, job: Job) -> HttpResponse:
     """Go to what the job made, or to its own page while there is nothing yet."""
     if job.state != "done":
         return redirect(job)
+    summary, notes, warnings = job.outcome["summary"], job.outcome["notes"], job.outcome.get("warnings", [])
+    if job.kind == tasks.import_upload.__name__:  # its preview has shown the notes, and its own page keeps them
+        summary, notes = format_html('{} <a href="{}">Details</a>', summary, job.get_absolute_url()), warnings
     if "upload" not in job.outcome:  # a preview speaks for itself
-        messages.success(request, job.outcome["summary"])
-    for note in job.outcome["notes"]:
-        level = messages.WARNING if note in job.outcome.get("warnings", ()) else messages.INFO
-        messages.add_message(request, level, note)
+        messages.success(request, summary)
+    for note in notes:
+        messages.add_message(request, messages.WARNING if note in warnings else messages.INFO, note)
     return redirect(job.result_url)
 
 

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from extraction.corpora import AUTHOR
 from extraction.corpora.faults import each_file
@@ -32,6 +33,7 @@ def read(files: list[File], columns: Columns) -> Reading:
 
 
 def _articles(file: File) -> Iterator[Record]:
+    file = replace(file, origin=replace(file.origin, encoding=file.origin.encoding or "latin-1", not_unicode=[]))
     *articles, rest = file.text().split("</REUTERS>")
     line = 1
     for article in articles:

@@ -11,15 +11,18 @@ from extraction.corpora import AUTHOR
 from extraction.corpora.faults import each_file
 from extraction.corpora.files import File
 from extraction.corpora.formats.lines import titled
+from extraction.corpora.formats.texts import ids_of
 from extraction.corpora.records import Reading, Record, split_of
 from extraction.corpora.splits import STANDARD, named_by_files
 from extraction.corpora.tabular import jsons, parquet, tables
-from extraction.corpora.tabular.cells import MISSING, Parts
+from extraction.corpora.tabular.cells import MISSING, Parts, literal
 from extraction.corpora.tabular.columns import (
     LIKELY_IDS,
     NAMES,
     PAIRED,
+    PREDICTED,
     ROW_LABELS,
+    SYSTEM,
     ColumnError,
     Columns,
     find,
@@ -29,7 +32,7 @@ from extraction.corpora.tabular.columns import (
     parts,
     source_name,
 )
-from extraction.corpora.tabular.printed import PRINTED, printed_list
+from extraction.corpora.tabular.jsons import NULL
 from extraction.corpora.tabular.systems import guess_systems, is_annotation
 from extraction.corpora.tabular.tables import InputTable, fold, unguard
 from extraction.corpora.tabular.workbooks import is_workbook
@@ -38,36 +41,45 @@ from extraction.errors import UserError
 SUFFIXES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", *jsons.SUFFIXES}
 SCOPUS_BLANK = "[No abstract available]"
 ABOUT_THE_TABLES = {"dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json"}  # Hugging Face's
-BRACKETS = {
-    "-LRB-": "(",
-    "-RRB-": ")",
-    "-LSB-": "[",
-    "-RSB-": "]",
-    "-LCB-": "{",
-    "-RCB-": "}",
-}  # as tokenisers write them
+# As tokenisers write them.
+BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+MARKUP = (".pdf", ".xml", ".nxml", ".sgm", ".html", ".htm")
+# JSON, or a line of short cells. Most texts have none, and are spared the search for a header.
+HEADER_SIGN = re.compile(r"\A\s*+[\[{]|^(?:[^\n,;\t|]{0,80}+[,;\t|])++[^\n,;\t|]{0,80}+$", re.MULTILINE)
 OPENS_JSON = re.compile(r'\s*+(\[\s*+)?\{\s*+"')
 
 
-def claims(files: list[File]) -> list[File]:
-    tables = [file for file in files if file.suffix in SUFFIXES and file.path.name not in ABOUT_THE_TABLES]
+def claims(files: list[File], known: Collection[File]) -> list[File]:
+    return [
+        file for file in files if file in known or (file.suffix in SUFFIXES and file.path.name not in ABOUT_THE_TABLES)
+    ]
+
+
+def of_documents(files: list[File]) -> dict[File, int]:
+    """The files that hold a table of documents, whatever they are called, and how many rows each has."""
+    if all(file.suffix in SUFFIXES for file in files):  # there is nothing to tell them from
+        return {}
     # Excel's Unicode Text and the exports of Web of Science are tables named .txt.
-    others = [file for file in files if file.suffix == ".txt"] if len(files) > 1 else files
-    return tables or (others if others and _is_table(others[0]) else [])
+    likely = [file for file in files if file.suffix in {".txt", *SUFFIXES} or len(files) == 1]
+    return {file: size for file in likely if file.suffix not in MARKUP and (size := _size_as_table(file))}
 
 
-def _is_table(file: File) -> bool:
-    if file.suffix in (".pdf", ".xml", ".nxml", ".sgm", ".html", ".htm"):
-        return False
-    try:
-        if tables.is_spaced(file):  # reading it explains why it is refused
-            return True
+def _size_as_table(file: File) -> int:
+    """0 for a file that is no table of documents. A table with a fault counts too, so that reading it names that."""
+    size = 0
+    with suppress(UserError):
+        if file.suffix not in (".xlsx", ".xls", ".ods", ".parquet") and not is_workbook(file.read(8)):
+            if tables.is_spaced(file):
+                return 1
+            if not HEADER_SIGN.search("".join(islice(file.lines(), 2 * tables.HEADER_WITHIN))[:20_000]):
+                return 0
         table = _documents_table(file, Columns())
-        found = [find(table, Columns(), role) is not None for role in ("id", "title", "text", "keyphrases")]
+        found = [find(table, Columns(), role) is not None for role in ("text", "id", "title", "keyphrases")]
         found += [place is not None for place in paired(table)]
-    except UserError:
-        return False
-    return sum(found) > 1 or (table.format.startswith("JSON") and any(found))
+        if sum(found) > 1 or (table.format.startswith("JSON") and any(found)):
+            size = 1
+            size += table.size if found[0] else 0
+    return size
 
 
 def table_of(file: File, sheet: str, expect: Collection[str], needed: Collection[str], bare: str) -> InputTable:
@@ -94,6 +106,9 @@ def read(files: list[File], columns: Columns) -> Reading:
     splits = dict(zip(files, named_by_files([file.path.stem for file in files]), strict=True))
     reading = Reading("", ())
     numbers = count(1)
+    by_text: dict[int, str] = {}
+    single = [file for file in files if file.suffix == ".json" and len(files) > 1]  # as in Annif's folders
+    names = dict(zip(single, ids_of(single), strict=True)) if single else {}
 
     def records(file: File) -> Iterator[Record]:
         layout = Layout(_documents_table(file, columns), columns)
@@ -104,7 +119,12 @@ def read(files: list[File], columns: Columns) -> Reading:
         split = (splits[file] or split_of(file)) if len(files) > 1 else ""
         for number, cells in layout.table.rows():
             record, ordinal = layout.record(number, cells, split), next(numbers)
-            if not record.key:
+            if not record.key and file in names and layout.table.size == 1:
+                record.key = names[file]
+            elif not record.key and layout.by_system:  # each text comes once for each system
+                record.key = by_text.setdefault(hash((record.title, record.text)), str(len(by_text) + 1))
+                reading.invented_ids = len(by_text)
+            elif not record.key:
                 record.key = str(ordinal)
                 reading.invented_ids += 1
             elif len(files) > 1 and layout.places["id"] in layout.row_labels:  # each file counts from the same start
@@ -150,6 +170,7 @@ class Layout:
             self.left_out += self.parts  # they only divide the authors' list
             self.taken, self.parts, self.numbered = self.taken + self.parts, [], []
         self.taken += self.parts + self.numbered
+        self.by_system = self._by_system()
         self._assign_the_rest(columns)
 
     def _free(self) -> list[int]:
@@ -168,13 +189,28 @@ class Layout:
             systems = [named(table, name) for name in columns.systems]
         self.sources = {AUTHOR: self.places.pop("keyphrases")} if "keyphrases" in self.places else {}
         for place in systems:
-            name = source_name(table, place)
+            name = source_name(table.columns[place]) or f"column {place + 1}"
             self.sources[f"{name[:50]} {place + 1}" if name in self.sources else name] = place
         self.kept: dict[str, int] = {}
         for place in free:
             name = table.columns[place]
             if place not in systems and name != jsons.ROW_LABEL:
                 self.kept[f"{name} {place + 1}" if name in self.kept else name] = place
+
+    def _by_system(self) -> tuple[int, int] | None:
+        """The columns of the system and of its list, in a table with a row for each document and system."""
+        system, output = self.table.index(*SYSTEM), self.table.index(*PREDICTED)
+        output = output if output in self._free() else self.places.get("keyphrases")
+        if system is None or output is None or system not in self._free():
+            return None
+        document = self.places.get("id", self.places["text"])
+        pairs = {(hash(str(cells[document])), str(cells[system])) for _, cells in self.table.rows()}
+        if len(pairs) == len({key for key, _ in pairs}):
+            return None
+        if self.places.get("keyphrases") == output:
+            del self.places["keyphrases"]
+        self.taken += [system, output]
+        return system, output
 
     def _nested_text(self) -> int | None:
         """The one field within an object that has a usual name for the text."""
@@ -196,6 +232,7 @@ class Layout:
         roles |= dict.fromkeys(self.numbered + self.parts, f"source {AUTHOR}")
         roles |= {place: f"source {name}" for name, place in self.sources.items()}
         roles |= {place: role for role, place in self.places.items()}
+        roles |= zip(self.by_system or (), ("system", "that system's list"), strict=False)
         return {self.table.columns[place]: role for place, role in sorted(roles.items())}
 
     def record(self, number: int, cells: list[Any], split: str) -> Record:
@@ -218,6 +255,11 @@ class Layout:
             lists[AUTHOR] = numbered_phrases(cells, self.numbered)
         elif self.parts:
             lists[AUTHOR] = parts_of(cells, self.parts)
+        if self.by_system:
+            system, output = (cells[place] for place in self.by_system)
+            if not (name := source_name(str(system or ""))):
+                raise UserError(f"{where}: the system's name is missing.")
+            lists[name] = NULL if output is None else output
         extra = {name: _as_text(cells[place]) for name, place in self.kept.items() if cells[place]}
         extra = {name: value for name, value in extra.items() if value}
         return Record(
@@ -238,12 +280,12 @@ def parts_of(cells: list[Any], places: list[int]) -> Parts:
 
 
 def _running(cell: Any, where: str) -> str:
-    """A text may come as a list of its words or sentences, also printed into a cell."""
+    """A text may come as a list of its words or sentences, also as pandas saves one in a cell."""
     if isinstance(cell, str):
         cell = cell.strip()
-        if not (cell.startswith(("['", '["')) and PRINTED.fullmatch(cell)):
+        if not (cell.startswith(("['", '["')) and isinstance(words := literal(cell), list)):
             return "" if cell in (SCOPUS_BLANK, "NA") or cell in MISSING else cell
-        cell = printed_list(cell, where)
+        cell = words
     if isinstance(cell, list):
         with suppress(TypeError):
             text = " ".join(cell if not cell or isinstance(cell[0], str) else chain.from_iterable(map(_words, cell)))

@@ -35,9 +35,7 @@ SUFFIXES = {".txt", ".ris", ".nbib", ".ciw", ".bib", ".enw"}
 
 
 def claims(files: list[File]) -> list[File]:
-    """Of a folder of text files only the first few are looked at, unless one of those is an export."""
-    found = [file for file in files if file.suffix in SUFFIXES]
-    return list(filter(_is_export, found)) if any(map(_is_export, found[:5])) else []
+    return [file for file in files if file.suffix in SUFFIXES and _is_export(file)]
 
 
 def _start(file: File) -> str:

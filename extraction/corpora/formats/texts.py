@@ -14,8 +14,7 @@ from extraction.corpora.files import File, printable
 from extraction.corpora.keyword_lines import HEADING, LABEL
 from extraction.corpora.markup import read_html
 from extraction.corpora.records import MAX_DOCUMENT, Reading, Record, some, split_of
-from extraction.corpora.tabular import replies
-from extraction.corpora.tabular.cells import Parts, divide, divide_column
+from extraction.corpora.tabular.cells import MAX_PHRASE, divide_column, literal
 from extraction.corpora.tabular.columns import Columns
 from extraction.errors import UserError
 
@@ -131,32 +130,16 @@ def _may_end_title(text: str) -> bool:
     return 0 < len(line.split()) <= TITLE_WORDS / 3 and line[0].isupper() and "." not in line
 
 
-def key_cell(file: File, columns: Columns) -> str | list[str] | Parts:
-    cell = _key_cell(content(file)[1])
-    divide_column([(str(file), cell)], columns.separator, "words")  # a fault shows now, while the file can be left out
-    return cell
-
-
-def _key_cell(text: str) -> str | list[str] | Parts:
-    if (parts := replies.labelled_parts(text)) is not None:
-        return Parts(map(_key_cell, parts))
+def key_cell(file: File, columns: Columns) -> str:
+    text = content(file)[1]
     # In Schutz's PubMed Central set a tab opens the author's keys, and a second tab a machine's.
     if text.startswith("\t") and text.count("\t") == 2:
-        return text.split("\t")[1].splitlines()
-    if not text.startswith("\t"):
+        text = text.split("\t")[1]
+    elif not text.startswith("\t"):
         text = text.replace("\n\t", " ")  # keys from Inspec keep its wrapped lines
-    text = replies.without_wrapping(text.strip())
-    if items := replies.listed_items(text):
-        return items
-    lines = [line for line in text.splitlines() if line.strip()]
-    # With a phrase a line, a semicolon or comma belongs to its phrase.
-    if (
-        len(lines) > 1
-        and sum(";" in line for line in lines) * 2 < len(lines)
-        and not re.match(r"[<\[{]|c?\(['\"]", text)
-    ):
-        return divide("\n".join(lines), "line")
-    return "\n".join(lines)
+    if len(text) > MAX_PHRASE and isinstance(literal(text), str):  # a fault shows while the file can be left out
+        divide_column([(str(file), text)], columns.separator)
+    return text
 
 
 def _pdf(file: File) -> tuple[str, str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from extraction.corpora import AUTHOR
-from extraction.corpora.records import some
+from extraction.corpora.records import one_line, some
 from extraction.corpora.tabular.jsons import ROW_LABEL
 from extraction.corpora.tabular.tables import InputTable, fold
 from extraction.errors import UserError
@@ -53,14 +53,16 @@ def _names(text: str) -> list[str]:
     return text.split(", ")
 
 
-# Best first. EID is Scopus's id; UT, TI, AB and DE are the field tags of Web of Science.
+# Best first. EID is Scopus's id, and display name OpenAlex's title;
+# UT, TI, AB and DE are the field tags of Web of Science.
 NAMES = {
     "id": _names(
         "ut, ut unique wos id, id, document id, doc id, article id, paper id, text id, item id, record id, newid, "
         "eid, identifier, uid, 编号"
     ),
     "title": _names(
-        "title, article title, document title, paper title, headline, heading, ti, titel, titre, título, 标题, otsikko"
+        "title, article title, document title, paper title, headline, heading, ti, titel, titre, título, 标题, "
+        "otsikko, display name"
     ),
     "text": _names(
         "text, full text, body, content, contents, document text, article text, body text, abstract, ab, "
@@ -81,6 +83,10 @@ LIKELY_IDS = _names("doc no, pmid, pmcid, doi, key, file name, file, document, d
 PAIRED = {"source": "target", "src": "tgt"}
 # An index that pandas or R wrote, without a name.
 ROW_LABELS = ["column 1", "Unnamed: 0", "__index_level_0__", ROW_LABEL]
+AS_WORDS = "pred sents"  # OpenNMT-kpg writes each phrase as a list of words
+PREDICTED = ["predictions", "predicted", "prediction", "output", "pred", "preds", AS_WORDS, "generated text"]
+PREDICTED += ["predicted keyphrases", "predicted keywords", "generated keyphrases", "results"]
+SYSTEM = ["system", "method", "model", "source"]  # the column that says whose list a row holds
 
 NUMBERED = re.compile(r"(keyphrase|keyword|phrase|term|kw|kp)\d{1,3}")
 LISTS = "(keyphrases|keywords|kps)?"
@@ -132,8 +138,8 @@ def paired(table: InputTable) -> tuple[int | None, int | None]:
     return None, None
 
 
-def source_name(table: InputTable, place: int) -> str:
-    name = " ".join(re.sub("[,;|=]", " ", table.columns[place]).split())[:60].strip()
+def source_name(written: str) -> str:
+    name = " ".join(re.sub("[,;|=]", " ", one_line(written)).split())[:60].strip()
     if fold(name) == "id":  # only Web of Science has an ID that is not the id
         return "Keywords Plus"
-    return AUTHOR if fold(name) == AUTHOR else name or f"column {place + 1}"
+    return AUTHOR if fold(name) == AUTHOR else name

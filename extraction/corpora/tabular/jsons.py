@@ -20,6 +20,13 @@ SPACE = re.compile(r"(?:[\s\ufeff]|```\w*+)*+")  # files joined end to end keep 
 DECODER = json.JSONDecoder(parse_constant=lambda name: None, strict=False)
 
 
+class Null(str):
+    """JSON's null. It is an empty cell, except that it is no list at all."""
+
+
+NULL = Null()
+
+
 def table_of(file: File, needed: Collection[str], bare: str) -> InputTable:
     """A record is known by having one of the `needed` fields. `bare` names the values of `{"d1": ..., "d2": ...}`."""
     name = str(file)
@@ -142,7 +149,7 @@ def table_of_records(name: str, records: Callable[[], Iterator[tuple[int, Any]]]
             cells: list[Any] = [None] * len(columns)
             for key, value in _flat(record).items():
                 plain = isinstance(value, str | list | dict)
-                cells[places[key]] = value if plain else "" if value is None else as_text(value)
+                cells[places[key]] = value if plain else NULL if value is None else as_text(value)
             yield number, cells
 
     return InputTable(name, list(columns.values()), rows, format, unit, known_size=size)

@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from extraction.corpora.files import Budget, File, printable
+from extraction.corpora.files import File, printable
 from extraction.corpora.tabular import jsons
 from extraction.corpora.tabular.tables import InputTable
+from extraction.corpora.unpacking import Budget
 from extraction.errors import UserError, missing_extra
 
 MAGIC = b"PAR1"

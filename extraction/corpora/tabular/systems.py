@@ -4,21 +4,17 @@ import re
 from typing import Any
 
 from extraction.corpora import AUTHOR
-from extraction.corpora.tabular.cells import divide_column
-from extraction.corpora.tabular.printed import printed_list
+from extraction.corpora.doubts import are_labels
+from extraction.corpora.tabular.cells import divide_column, listed, literal
 from extraction.corpora.tabular.tables import InputTable, fold
 from extraction.errors import UserError
 
+OPENALEX = "https://openalex.org/W"  # how its ids begin
 SYSTEM_NAME = re.compile(r"key[\W_]*(word|phrase|term)|index[\W_]*terms|^predictions?$", re.IGNORECASE)
 # Lists of other things. These are whole words of a column's name, so `LinkRank` is not among them.
 OTHER_LISTS = re.compile(
     r"((co)?author|affiliation|address|reference|categor(y|ie)|countr(y|ie)|place|people|(file|user|sur)?name|url|link"
     r"|e?mail|editor|language|note|comment|date|abstract|summar(y|ie)|description)(e?s)?"
-)
-# What data sets say about each word or each keyphrase: B-KEY, P, absent, NOUN, true.
-LABEL = re.compile(
-    r"\d|[A-Zbioprmu]|[BIESLU][-_]\w+|(?i:present|absent|reordered|mixed|unseen|true|false|yes|no)"
-    r"|NOUN|PROPN|VERB|ADJ|ADV|ADP|DET|PRON|AUX|PUNCT|NUM|PART|[CS]CONJ|NNP?S?|VB[DGNPZ]?|JJ|DT|IN|RB|CC|CD|TO|[.,]"
 )
 
 
@@ -27,26 +23,20 @@ def guess_systems(table: InputTable, free: list[int], text: int) -> list[int]:
         return [place for place in free if fold(table.columns[place]) == "id"]
     # Bibliographic exports hold many lists that are not keyphrases, and call those that are keywords.
     bibliographic = table.index("eid", "ut unique wos id", "source title") is not None
+    bibliographic |= any(str(cell).startswith(OPENALEX) for row in table.first_rows[:1] for cell in row)
     free = [place for place in free if not is_annotation(table, place, text)]
     return [place for place in free if _is_system(table.columns[place], place, text, table.first_rows, bibliographic)]
 
 
 def is_annotation(table: InputTable, place: int, text: int) -> bool:
     """Whether a column holds lists of labels, or merely the text again as a list of words."""
-    rows = [(items, row[text]) for row in table.first_rows if (items := _spelled_list(row[place]))]
+    rows = [(items, row[text]) for row in table.first_rows if isinstance(items := literal(row[place]), list)]
     items = [str(item) for items, _ in rows for item in items[:100]]
     if not items or re.search("key", table.columns[place], re.IGNORECASE):
         return False
-    if sum(bool(LABEL.fullmatch(item)) for item in items) >= 0.8 * len(items):
+    if are_labels([item.upper() for item in items]):
         return True
-    return all(len(items) > 3 and _letters(items)[:200] == _letters(text)[:200] for items, text in rows)
-
-
-def _spelled_list(cell: Any) -> list[Any]:
-    try:
-        return cell if isinstance(cell, list) else (isinstance(cell, str) and printed_list(cell, "")) or []
-    except UserError:
-        return []
+    return all(len(items) > 3 and _letters(items)[:200] == _letters(text)[:200] for items, text in rows if items)
 
 
 def _letters(value: Any) -> str:
@@ -58,12 +48,13 @@ def _is_system(name: str, place: int, text: int, rows: list[list[Any]], by_name_
     lists = []
     for row in rows:
         try:
-            lists += divide_column([("", row[place])], inner_lists="words")
+            lists += divide_column([("", listed(row[place], ""))])
         except UserError:
             lists.append([])
     phrases = [phrase for phrases in lists for phrase in phrases]
     worded = [phrase for phrase in phrases if _is_worded(phrase)]
-    if not phrases or len(worded) < 0.8 * len(phrases) or "stemmed" in fold(name):  # stems are not fit to show
+    # Stems are not fit to show.
+    if not phrases or len(worded) < 0.8 * len(phrases) or are_labels(phrases) or "stemmed" in fold(name):
         return False
     if SYSTEM_NAME.search(name):
         return True

@@ -9,8 +9,9 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
-from extraction.corpora.files import MAX_FILE_BYTES, File, printable
+from extraction.corpora.files import File, printable
 from extraction.corpora.tabular import workbooks
+from extraction.corpora.unpacking import MAX_FILE_BYTES
 from extraction.errors import UserError
 
 Row = tuple[int, list[Any]]  # its number in the file, and its cells
@@ -93,7 +94,7 @@ def table_of(file: File, expect: Collection[str], sheet: str = "", needed: Colle
     known = set(map(fold, expect))
     if not workbooks.is_workbook(file.read(8)):
         return _delimited(file, known)
-    return _workbook(str(file), file.read(), known, set(map(fold, needed)), sheet)
+    return _workbook(file, known, set(map(fold, needed)), sheet)
 
 
 @dataclass(frozen=True, order=True)
@@ -145,8 +146,8 @@ def _table(name: str, header: _Header, read: Callable[[], Iterator[Row]], format
     return InputTable(name, columns, rows, format, unit)
 
 
-def _workbook(name: str, data: bytes, known: set[str], needed: set[str], wanted: str) -> InputTable:
-    sheets = workbooks.sheets(name, data)
+def _workbook(file: File, known: set[str], needed: set[str], wanted: str) -> InputTable:
+    name, sheets = str(file), workbooks.sheets(file)
     if wanted:
         chosen = {title: rows for title, rows in sheets.items() if fold(title) == fold(wanted)}
         if not chosen:
@@ -203,10 +204,7 @@ def _delimited(file: File, known: set[str]) -> InputTable:
     elif delimiter == "\t" and _never_quotes(read):
         quoting = csv.QUOTE_NONE
     rows = partial(read, delimiter, quoting=quoting, strict=True)
-    table = _table(name, header, rows, "TSV" if delimiter == "\t" else "CSV", "line")
-    if not file.encoding.lower().startswith("utf"):
-        table.notes.append(f"Read {name} as {file.encoding}. If its letters look wrong, save it as UTF-8.")
-    return table
+    return _table(name, header, rows, "TSV" if delimiter == "\t" else "CSV", "line")
 
 
 def _swallows_rows(cells: list[str], delimiter: str) -> bool:

@@ -4,11 +4,11 @@ import io
 import marshal
 import subprocess
 import sys
-import zipfile
 from collections import defaultdict
 
-from extraction.corpora.files import DAMAGE, MB, ZIP, Budget, printable, zip_members
+from extraction.corpora.files import File, printable
 from extraction.corpora.tabular import workbook_process
+from extraction.corpora.unpacking import DAMAGE, MB, ZIP, Budget, zip_members
 from extraction.errors import UserError
 
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
@@ -19,14 +19,15 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((ZIP, OLD_EXCEL))
 
 
-def sheets(name: str, data: bytes) -> dict[str, list[tuple[int, list[str]]]]:
+def sheets(file: File) -> dict[str, list[tuple[int, list[str]]]]:
     """The filled rows of each visible sheet, with their numbers.
 
     A sheet loads as a full grid, so a small file with a value in a far corner can ask for any amount of memory, and the
     library aborts when it gets none. It therefore runs in a process of its own, under a limit.
     """
+    name, data = str(file), file.read()
     if data.startswith(ZIP):
-        _check_expansion(name, data)
+        _check_expansion(file, Budget(name, len(data)))
     memory = MEMORY_FLOOR + MEMORY_A_BYTE * len(data)
     command = [sys.executable, "-P", workbook_process.__file__, str(memory)]
     result = subprocess.run(command, input=data, capture_output=True)
@@ -50,11 +51,10 @@ def as_text(value: object) -> str:
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
-def _check_expansion(name: str, data: bytes) -> None:
-    budget = Budget(name, len(data))
+def _check_expansion(file: File, budget: Budget) -> None:
     try:
-        for _, stream in zip_members(zipfile.ZipFile(io.BytesIO(data)), budget):
+        for _, stream in zip_members(file.on_disk, str(file)):
             while chunk := stream.read(MB):
                 budget.spend(len(chunk))
     except DAMAGE as error:
-        raise UserError(f"{name} is damaged: {printable(str(error))}.") from error
+        raise UserError(f"{file} is damaged: {printable(str(error))}.") from error

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from extraction.corpora.tabular.cells import clean_phrases, divide_column
+from extraction.corpora.tabular.cells import clean_phrases, divide_column, listed
 from extraction.corpora.tabular.tables import guard, unguard
 from extraction.errors import UserError
 
 
 def divided(*cells):
-    return divide_column([("here", cell) for cell in cells])
+    return divide_column([("here", listed(cell, "here")) for cell in cells])
 
 
 def test_one_separator_holds_for_the_whole_column():
@@ -28,7 +28,12 @@ def test_one_separator_holds_for_the_whole_column():
         ("1,2-diol, trade (oil, gas),rain", ["1,2-diol", "trade (oil, gas)", "rain"]),
         ("[18F]FDG; PET", ["[18F]FDG", "PET"]),
         ("(R)-limonene; <b>; =SUM(A1)", ["(R)-limonene", "<b>", "=SUM(A1)"]),
-        ("[oil, gas]", ["oil", "gas"]),
+        ("النفط، الغاز", ["النفط", "الغاز"]),
+        ("النفط، الخام؛ الغاز", ["النفط، الخام", "الغاز"]),
+        ("P&ID; R&amp;D", ["P&ID", "R&amp;D"]),
+        ("Keyword extraction: methods; ranking", ["Keyword extraction: methods", "ranking"]),
+        ('["IEEE 802.11", "1. FC", "2. Liga", "\'a\'", "etc."]', ["IEEE 802.11", "1. FC", "2. Liga", "'a'", "etc."]),
+        ('[["oil"], ["gas"]]', ["oil", "gas"]),
         ("oil; natural\ngas; OIL", ["oil", "natural gas"]),
         ("石油；天然气", ["石油", "天然气"]),
         ('["oil", 1984, null]', ["oil", "1984"]),
@@ -36,7 +41,7 @@ def test_one_separator_holds_for_the_whole_column():
         ("[(9.0, 'oil'), (4.0, \"farmer's\")]", ["oil", "farmer's"]),
         ("{'keyphrases': ['oil', 'gas']}", ["oil", "gas"]),
         ("[{'keyword': 'oil', 'score': 0.5}]", ["oil"]),
-        ("Here they are:\n1. **cocoa harvest**\n2. **rain**", ["cocoa harvest", "rain"]),
+        ("1. cocoa harvest\n2. rain", ["cocoa harvest", "rain"]),
         ("[]", []),
         ("NA", ["NA"]),
         ("oil; \x1b[32mgas\x1b[0m", ["oil", "gas"]),

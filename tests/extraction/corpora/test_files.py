@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from extraction.corpora import files
+from extraction.corpora import unpacking
 from extraction.corpora.files import read_text
 from extraction.errors import UserError
 from tests.support.forms import read, save, tarred, workbook, zipped
@@ -48,14 +48,14 @@ BOMBS = {
 
 @pytest.mark.parametrize("name", BOMBS)
 def test_an_archive_may_expand_only_so_far(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(files, "EXPANSION_FLOOR", files.MB)
+    monkeypatch.setattr(unpacking, "EXPANSION_FLOOR", unpacking.MB)
     with pytest.raises(UserError, match="expands to over 1 MB"):
         read(save(tmp_path, name, BOMBS[name]()))
 
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with (tmp_path / "d.csv").open("wb") as sparse:
-        sparse.truncate(files.MAX_FILE_BYTES + 1)
+        sparse.truncate(unpacking.MAX_FILE_BYTES + 1)
     with pytest.raises(UserError, match="over the limit of 1,000 MB"):
         read(tmp_path / "d.csv")
 
@@ -81,7 +81,7 @@ def test_a_missing_file_says_so(tmp_path):
 
 
 def test_text_comes_with_plain_line_ends(tmp_path):
-    assert read_text(save(tmp_path, "a.txt", "The café\r\npaid £5\r".encode("cp1252"))) == "The café\npaid £5\n"
+    assert read_text(save(tmp_path, "a.txt", "The café\r\npaid £5\r".encode("utf-16"))) == "The café\npaid £5\n"
 
 
 ARCHIVES = [zipped(SMALL), zipped(SMALL, zipfile.ZIP_STORED), *(tarred(SMALL, kind) for kind in ("", "gz", "xz"))]

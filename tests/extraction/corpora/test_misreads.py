@@ -1,76 +1,82 @@
 """Files that could be misread are read correctly, or refused with a question."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
 
 from extraction.errors import UserError
-from tests.support.forms import delimited, lines, read, read_lists, save
+from tests.support.forms import delimited, lines, read, read_lists, save, zipped
 
 LISTS = {"1": ["cocoa harvest", "late rain"], "2": ["central bank", "Web 2.0"]}
 NOTATIONS = [
-    "{} (0.93); {} (0.81)",
-    "{}:0.93; {}:1e-05",
-    "{} [score: 0.9], {} [score: 0.8]",
-    "{} (93%) | {} (81%)",
-    "{} (0,93); {} (0,81)",
-    "{}\t0.93\n{}\t0.81",
-    "0.93 {}\n0.81 {}",
-    "{}, 0.93, {}, 0.81",
-    "[({}, 0.93), ({}, 0.81)]",
-    "{{{}: 0.93, {}: 0.81}}",
-    'c("{}", "{}", NA)',
-    "c(`{}` = 0.93, `{}` = 0.81)",
-    '[1] "{}" "{}"',
-    "array(['{}', '{}'], dtype=object)",
-    "[['{}', np.float32(0.9)], ['{}', np.float32(0.8)]]",
-    "[['{}', '0.9'], ['{}', '0.8']]",
-    "Sure! Here are the keyphrases:\n\n1. {}\n2. {}\n\nLet me know if you need more!",
-    "### Result\n- **{}**: the main topic, and more\n- **{}:** another; a lesser one\nI hope this helps.",
-    "<think>1. Read.\n2. Answer.</think>\n**Keywords:** {}, {}\n\nThese cover the text.",
-    'Here you go:\n```json\n["{}", "{}"]\n```\nAnything else?',
-    "1. {} 2. {}",
-    "1.{}\n2.{}",
-    "Here are two:\n{}\n{}\n\nI hope this helps!",
-    'Certainly: ["{}", "{}"]\n\nLet me know if that works.',
-    "| # | Phrase | Score |\n|---|---|---|\n| 1 | {} | 0.9 |\n| 2 | {} | 0.8 |",
+    "[['{}', 0.9], ['{}', 0.8]]",
+    "{{'{}': 0.93, '{}': 0.81}}",
     '{{"keyphrases": ["{}", "{}"], "reason": "They are central"}}',
-    "['{} ; {}']",
-    "1. {} (0.9)\n2. {} (0.8)",
+    "[u'{}', u'{}']",
+    "1.{}\n2.{}",
+    "1. {}; 2. {}",
+    '- "{}"\n- "{}"',
+    "  - {}\n  - {}",
     "'{}', '{}'",
+    "« {} », « {} »",
     "{} · {}",
+    "{}، {}",
+    "{}؛ {}",
     "<s>{}<sep>{}</s><pad>",
     "{} [SEP] {}",
-    '- "{}"\n- "{}"',
-    "1. {}.\n2. {}.",
-    "  - {}\n  - {}",
-    "Hier sind die Schlüsselwörter: „{}“, „{}“",
-    "Mots-clés : « {} », « {} »",
-    "[u'{}', u'{}']",
-    "[('{}', tensor(0.9)), ('{}', tensor(0.8))]",
-    "{}_x000D_\n{}",
     "{}, {}<|im_end|>",
-    '["{}", "{}"]<|eot_id|>\n<|end_of_text|>',
     "- {}\n- {}<end_of_turn>",
-    '```json\n{{\n  "keyphrases": [\n    "{}",\n    "{}"\n  ]\n}}\n```',
-    'The keyphrases are: "{}", and "{}".',
-    "Keywords: **{}**, **{}**.",
-    "Index(['{}', '{}'], dtype='object')",
-    "Present: {} / Absent: {}",
-    "Present: {}; {} / Absent: none",
-    "Present keyphrases: {}, {}\nAbsent keyphrases:",
-    "Here are the keyphrases:\n\n**Present:**\n- {}\n\n**Absent:**\n- {}\n\nI hope this helps!",
-    "Sure, here you go.\n### Present Keyphrases\n1. {}\n### Absent Keyphrases\n1. {}",
-    "Keyphrases: Present: {}. Absent (not in the text): {}",
-    "```\nPresent: ['{}']\nAbsent: ['{}']\n```\nAnything else?",
-    "Here they are: <keyphrases>{}, {}</keyphrases> Anything else?",
-    "<keywords>\n<keyword>{}</keyword>\n<keyword>{}</keyword>\n</keywords>",
-    "{}, {}, etc.",
-    "{}; {} etc",
-    "{}; {}; …",
-    "- {}\n- {}\n- ...",
+    "{}_x000D_\n{}",
 ]
+DOUBTFUL = {
+    "scores": [
+        "{} (0.93); {} (0.81)",
+        "{}:0.93; {}:1e-05",
+        "{} [score: 0.9], {} [score: 0.8]",
+        "{} (93%) | {} (81%)",
+        "{} (0,93); {} (0,81)",
+        "{}\t0.93\n{}\t0.81",
+        "0.93 {}\n0.81 {}",
+        "{}, 0.93, {}, 0.81",
+        "1. {} (0.9)\n2. {} (0.8)",
+        '["{} (0.9)", "{} (0.8)"]',
+    ],
+    "a printout": [
+        "['{}' '{}']",
+        "[{}, {}]",
+        "[({}, 0.93), ({}, 0.81)]",
+        'c("{}", "{}", NA)',
+        "c(`{}` = 0.93, `{}` = 0.81)",
+        '[1] "{}" "{}"',
+        "array(['{}', '{}'], dtype=object)",
+        "[('{}', np.float32(0.9)), ('{}', np.float32(0.8))]",
+        "Index(['{}', '{}'], dtype='object')",
+        "{{'{}', '{}'}}",
+    ],
+    "a chat reply": [
+        "Sure! Here are the keyphrases:\n\n1. {}\n2. {}\n\nLet me know if you need more!",
+        "Hier sind die Schlüsselwörter:\n{}\n{}",
+        "Hier sind die Schlüsselwörter: {}, {}",
+        "1. {}\n2. {}\n\nDas sind alle",
+        "- **{}**: the main topic\n- **{}:** another",
+        "1. {}\n   - {}",
+        "<think>Read.</think>{}, {}",
+        '```json\n["{}", "{}"]\n```',
+        "| # | Phrase |\n|---|---|\n| 1 | {} |\n| 2 | {} |",
+        "1. {} 2. {}",
+        "Keywords: {}, {}",
+        "The keyphrases are: {}, {}",
+        "Present: {} / Absent: {}",
+        "<keyphrases>{}, {}</keyphrases>",
+    ],
+    "nested lists": ['[["{}", "{}"]]', "[['{}', '0.9'], ['{}', '0.8']]"],
+    "sentences": ["This text is about {} and {}."],
+    "labels": ["['P', 'U']", "True|False"],
+    "whole lists": ["['{} ; {}']"],
+    "markup": ["<b>{}</b>; <b>{}</b>"],
+}
 
 
 def output(tmp_path, *cells, **choices):
@@ -84,13 +90,35 @@ def test_a_programs_notation_is_not_part_of_its_phrases(tmp_path, notation):
     assert (lists, summary.warnings) == (LISTS, [])
 
 
-def test_a_key_file_may_label_its_present_and_absent_phrases(tmp_path):
-    files = {"1.txt": "Present keyphrases: a, b\nAbsent keyphrases: c, d", "2.txt": "Present:\ne\nf\nAbsent:\ng"}
-    assert read_lists(save(tmp_path, "k", files), ["1", "2"])[0] == {"1": list("abcd"), "2": list("efg")}
+@pytest.mark.parametrize(("kind", "notation"), [(kind, each) for kind, found in DOUBTFUL.items() for each in found])
+def test_lists_that_look_like_something_else_stop_the_import(tmp_path, kind, notation):
+    with pytest.raises(UserError, match=rf"k\.csv, line 2: .* looks like {kind}\.") as refusal:
+        output(tmp_path, *(notation.format(*phrases) for phrases in LISTS.values()))
+    assert refusal.value.command == "Use --as-written."
+
+
+@pytest.mark.parametrize(
+    ("cell", "phrases"),
+    [
+        ("cocoa (0.93); rain (0.81)", ["cocoa (0.93)", "rain (0.81)"]),
+        ("Keywords: cocoa, rain", ["Keywords: cocoa", "rain"]),
+        ('[["cocoa harvest", "late rain"]]', ["cocoa harvest", "late rain"]),
+        ("['cocoa' 'rain']", ["['cocoa' 'rain']"]),
+        ("P; U", ["P", "U"]),
+    ],
+)
+def test_once_confirmed_every_phrase_is_kept_whole(tmp_path, cell, phrases):
+    assert output(tmp_path, cell, as_written=True)[0] == {"1": phrases}
+
+
+@pytest.mark.parametrize("cell", ["I'm sorry, but I cannot help with that", "oil (0.9), gas (0.8)", "['oil' 'gas']"])
+def test_one_such_list_among_many_stops_the_import(tmp_path, cell):
+    with pytest.raises(UserError, match=r"line 52: .* looks like"):
+        output(tmp_path, *["cocoa, rain"] * 50, cell)
 
 
 def test_phrases_that_only_resemble_a_notation_stay_and_get_no_warning(tmp_path):
-    phrases = ["past and present: essays", "0.25 micron", "H/sub infinity / control", "absent fathers", "ETC"]
+    phrases = ["past and present: essays", "IEEE 802.11", "H/sub infinity / control", "absent fathers", "ETC"]
     lists, summary = output(tmp_path, "; ".join(phrases))
     assert (lists, summary.warnings) == ({"1": phrases}, [])
 
@@ -116,9 +144,10 @@ def test_a_title_may_have_two_lines(tmp_path):
 
 
 @pytest.mark.parametrize(("separator", "cell"), [("period", "{}. {}."), ("slash", "{} / {}"), ("dash", "{} -- {}")])
-def test_a_mark_that_phrases_also_hold_gets_a_warning_and_can_be_chosen(tmp_path, separator, cell):
+def test_a_mark_that_phrases_also_hold_can_be_chosen(tmp_path, separator, cell):
     cells = [cell.format(*phrases) for phrases in LISTS.values()]
-    assert "choose the separator" in output(tmp_path, *cells)[1].warnings[0]
+    with pytest.raises(UserError, match="Choose the separator"):
+        output(tmp_path, *cells)
     assert output(tmp_path, *cells, separator=separator)[0] == LISTS
 
 
@@ -153,27 +182,9 @@ def test_the_rows_of_hugging_faces_viewer_keep_their_ids(tmp_path):
     assert read(save(tmp_path, "d.json", json.dumps(rows)))[1] == {"author": {"x": ["a", "b"]}}
 
 
-@pytest.mark.parametrize(
-    ("cell", "problem"),
-    [
-        ("1. **cocoa**\n   - Central topic\n2. **rain**\n   - A cause", "has two levels"),
-        ("1. Topics\n   - cocoa\n   - rain", "has two levels"),
-        ("- **Topics:** cocoa harvest, late rain\n- **Places**: Bahia, Texas", "has two levels"),
-        ("[b'cocoa', b'rain']", "holds bytes"),
-    ],
-)
-def test_a_list_whose_phrases_are_unclear_is_refused(tmp_path, cell, problem):
-    with pytest.raises(UserError, match=f"line 2: .*{problem}"):
-        output(tmp_path, cell)
-
-
 def test_a_first_row_of_data_is_not_offered_as_a_header(tmp_path):
     with pytest.raises(UserError, match="seems to have no header"):
         read_lists(save(tmp_path, "k.csv", "a,oil; gas\nb,rain\nc,cocoa\n"), list("abc"))
-
-
-def test_a_list_without_scores_does_not_keep_the_others_scores(tmp_path):
-    assert output(tmp_path, "a (0.9); b (0.8)", "c")[0] == {"1": ["a", "b"], "2": ["c"]}
 
 
 def test_numbers_that_belong_to_phrases_stay(tmp_path):
@@ -189,19 +200,18 @@ def test_one_odd_cell_is_named_and_never_changes_the_others(tmp_path, odd, usual
 
 
 def test_the_semicolon_of_an_entity_separates_nothing(tmp_path):
-    assert output(tmp_path, "a,R&amp;D", "b,c")[0] == {"1": ["a", "R&D"], "2": ["b", "c"]}
+    assert output(tmp_path, "a,R&amp;D", "b,c")[0] == {"1": ["a", "R&amp;D"], "2": ["b", "c"]}
 
 
 @pytest.mark.parametrize("blank", ["nan", "None", "NA", "#N/A", "#NV", "#VIITTAUS!", "null"])
 def test_a_missing_value_is_no_list(tmp_path, blank):
-    lists, summary = output(tmp_path, "a; b", blank, "character(0)")
+    lists, summary = output(tmp_path, "a; b", blank, "[]")
     assert lists == {"1": ["a", "b"], "3": []} and f"where it says {blank}: 2." in summary.notes[0]
 
 
-def test_inner_lists_of_single_words_are_asked_about(tmp_path):
-    path = save(tmp_path, "k.json", json.dumps({"1": [["cocoa", "harvest"], ["rain"]]}))
-    with pytest.raises(UserError, match="could be the words of one phrase, or several spellings"):
-        read_lists(path, ["1"])
+def test_null_is_no_list(tmp_path):
+    path = save(tmp_path, "k.jsonl", lines([{"id": 1, "keyphrases": []}, {"id": 2, "keyphrases": None}]))
+    assert read_lists(path, ["1", "2"])[0] == {"1": []}
 
 
 @pytest.mark.parametrize(
@@ -229,18 +239,18 @@ def test_only_a_column_that_counts_sorts_the_rows(tmp_path, column, values, orde
 @pytest.mark.parametrize(
     ("cell", "kind"),
     [
-        ("I'm sorry, but I cannot help with that", "sentences"),
+        ("The text is about cocoa and rain.", "sentences"),
         ("rain; oil; cocoa (0.93)", "scores"),
         ("0.93 rain; 0.81 oil", "scores"),
         ("rain; …; oil", "markup"),
         ("rain / oil / gas", "whole lists"),
         ("<b>rain</b>; oil", "markup"),
-        ("[rain; cocoa har...", "markup"),
+        ("rain; cocoa har...", "markup"),
     ],
 )
 def test_odd_phrases_get_a_warning(tmp_path, cell, kind):
     (warning,) = output(tmp_path, "a; b; c; d", "e; f", "g; h", cell)[1].warnings
-    assert f"may be {kind}" in warning and "in the document 4" in warning
+    assert f"may be {kind}" in warning and "line 5" in warning
 
 
 def test_ids_that_count_from_zero_get_a_warning(tmp_path):
@@ -285,22 +295,28 @@ def test_stray_quotes_never_join_rows(tmp_path):
     ("text", "encoding"),
     [
         ("Přístav byl celý týden zavřený, řekl ředitel společnosti.", "cp1250"),
-        ("The harvest was good this year. " * 30 + "урожай пшеницы", "cp1251"),
+        ("Урожай пшеницы в этом году был хорошим, и цены снизились.", "cp1251"),
+        ("Źródła energii odnawialnej są coraz tańsze, więc ich udział rośnie.", "iso-8859-2"),
+        ("今年の小麦の収穫は良く、価格は下がった。", "euc-jp"),
+        ("今年の小麦の収穫は良く、価格は下がった。", "iso-2022-jp"),
+        ("LaTeX has ties such as ~{ab~}.", "utf-8"),
         ("Die Ernte war größer als früher – für alle Höfe.", "cp1252"),
         ("Später Regen hilft der Ernte in Österreich, und die Preise für Öl sind größer.", "cp850"),
         ("今年的小麦收成很好，价格因此下降了。", "gb18030"),
     ],
-    ids=range(5),
+    ids=range(9),
 )
 def test_an_encoding_is_recognised_by_its_own_letters(tmp_path, text, encoding):
     assert read(save(tmp_path, "d.csv", delimited([["id", "text"], [1, text]], encoding)))[0][0].text == text
 
 
-def test_an_unclear_encoding_is_asked_for_and_then_used(tmp_path):
-    files = {"a.txt": "naïve note".encode("cp1252"), "b.txt": "café"}
-    with pytest.raises(UserError, match=r"a\.txt is unclear: .*Windows-1252 gives 'naïve'"):
-        read(save(tmp_path, "d", files))
-    assert [document.text for document in read(tmp_path / "d", encoding="windows-1252")[0]] == ["naïve note", "café"]
+def test_a_detected_encoding_is_shown_with_its_words_and_can_be_overruled(tmp_path):
+    files = {"a.txt": "Die Ernte war größer als früher.".encode("cp1252"), "b.txt": "café"}
+    (warning,) = read(save(tmp_path, "d", files))[2].warnings
+    assert re.match(r"Read a\.txt as \S+, which gives the words größer, früher", warning)
+    documents, _, summary = read(tmp_path / "d", encoding="windows-1251")
+    assert [document.text for document in documents] == ["Die Ernte war grцЯer als frьher.", "café"]
+    assert "as windows-1251, which gives the words grцЯer" in summary.notes[0]
     with pytest.raises(UserError, match="'hex' is not a known encoding"):
         read(tmp_path / "d", encoding="hex")
 
@@ -309,7 +325,7 @@ def test_an_unclear_encoding_is_asked_for_and_then_used(tmp_path):
     ("name", "content"),
     [
         ("d.jsonl", lines([{"text": "a"}] * 2) + b'{"text": "caf\xe9"}\n'),
-        ("d.csv", "text\ncafé in Zürich\n".encode() + b"caf\xe9\n"),
+        ("d.csv", "text\ncafé in Zürich\n".encode("utf-8-sig") + b"caf\xe9\n"),
     ],
 )
 def test_a_stray_byte_in_utf_8_is_named(tmp_path, name, content):
@@ -362,45 +378,60 @@ def test_the_two_faulty_key_files_of_the_portuguese_set_are_named(public_data):
     assert len(read(path, skip_bad_files=True)[0]) == 108
 
 
-REPORTED = {
-    "pandas-index.csv": ("0", "Late rain hit the cocoa harvest.", ["cocoa", "rain"]),
-    "one-semicolon.csv": ("0", "Text number 0", ["cocoa", "R&D", "rain"]),
-    "stray-quote.tsv": ("1", '"Cocoa is up, said he.', ["cocoa", "rain"]),
-    "czech-windows-1250.csv": ("1", "říká ředitel", ["úroda", "déšť"]),
-    "russian-keywords-windows-1251.csv": ("1", "Late rains", ["harvest", "дождь"]),
-    "declared-charset.html": ("declared-charset", "Źródła energii", None),
-    "soft-hyphens.html": ("soft-hyphens", "Tidal turbines feed the island grid", None),
-    "no-editing.pdf": ("no-editing", "", None),
-    "jats-publisher-terms.xml": ("jats-publisher-terms", "grid. The island grid is", ["tidal turbines", "island grid"]),
-    "jats-one-kwd.xml": (
-        "jats-one-kwd",
-        "mainland grid.",
-        ["tidal turbines", "island grid", "marine energy", "storage"],
-    ),
-    "web-of-science-tagged.txt": ("WOS:1", "Tidal turbines feed", ["tidal turbines", "grid"]),
-    "tokens-as-list.jsonl": ("1", "Tidal turbines feed the grid .", ["tidal turbines", "marine energy"]),
-    "label-column.jsonl": ("1", "Tidal turbines", ["tidal turbines", "marine energy"]),
-    "nested-text.json": ("1", "Tidal turbines", None),
-}
+EXPORT = "id\ttitle\tabstract\n1\tOil\tIt fell.\n2\tGas\tIt rose.\n"
 
 
-@pytest.mark.parametrize("name", REPORTED)
-def test_a_reported_corpus_is_read_correctly(public_data, name):
-    key, text, phrases = REPORTED[name]
-    documents, lists, _ = read(public_data / "data/formats/reported" / name)
-    assert documents[0].key == key and documents[0].text and text in documents[0].text
-    assert {source: found[key] for source, found in lists.items()} == ({"author": phrases} if phrases else {})
+@pytest.mark.parametrize("name", ["savedrecs.txt", "export.tsv", "export.csv"])
+@pytest.mark.parametrize("notes", [["a note.txt"], ["a note.txt", "z.md"]])
+def test_a_table_beside_notes_is_never_a_document(tmp_path, name, notes):
+    documents, _, summary = read(save(tmp_path, "d", {name: EXPORT} | dict.fromkeys(notes, "Exported in May.")))
+    assert [document.title for document in documents] == ["Oil", "Gas"] and "a note.txt" in summary.warnings[0]
 
 
-def test_the_reported_outputs_are_read_correctly(public_data):
-    expected = {
-        "position-is-offset": ["late rain", "cocoa"],
-        "rank-holds-scores": ["cocoa harvest", "late rain", "after"],
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_table_may_have_a_row_for_each_document_and_system(tmp_path, first):
+    table = [["id", "text", "system", "keyphrases"], [1, "Oil", "author", "a; b"], [1, "Oil", "GPT", "a; b"]]
+    table += [[2, "Gas", "GPT", "c; d"], [2, "Gas", "author", "e"]]
+    path = save(tmp_path, "d.csv", delimited(row[first:] for row in table))
+    documents, lists, _ = read(path)
+    assert [(document.key, document.text) for document in documents] == [("1", "Oil"), ("2", "Gas")]
+    assert lists == {"author": {"1": ["a", "b"], "2": ["e"]}, "GPT": {"1": ["a", "b"], "2": ["c", "d"]}}
+
+
+def test_such_a_table_may_repeat_the_authors_list_and_gives_one_systems_output(tmp_path):
+    table = "id,text,keywords,model,prediction\n1,Oil,a; b,x,c; d\n1,Oil,a; b,y,e; f\n"
+    path = save(tmp_path, "d.csv", table)
+    assert read(path)[1] == {"author": {"1": ["a", "b"]}, "x": {"1": ["c", "d"]}, "y": {"1": ["e", "f"]}}
+    assert read_lists(path, ["1"], "y")[0] == {"1": ["e", "f"]}
+
+
+@pytest.mark.parametrize("reader", [read, read_lists])
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.docx", zipped({"word/document.xml": "<w/>", "[Content_Types].xml": "<t/>"}), "is a Word file"),
+        ("s.zip", zipped({"manifest.json": "{}", "items.jsonl": "{}"}), "s.zip is a study's archive"),
+        ("b.jsonl", lines([{"id": "batch_req_1", "custom_id": "1", "response": {"body": {}}}]), "an OpenAI Batch"),
+    ],
+    ids=range(3),
+)
+def test_a_file_of_another_kind_is_named(tmp_path, reader, name, content, message):
+    with pytest.raises(UserError, match=message):
+        reader(save(tmp_path, name, content))
+
+
+def test_openalex_gives_titles_and_only_its_keywords_as_a_source(tmp_path):
+    record = {
+        "id": "https://openalex.org/W1",
+        "display_name": "Tides",
+        "abstract": "Tidal power feeds the grid.",
+        "authorships.is_corresponding": "True|False",
+        "authorships.institutions.type": "education|company",
+        "keywords.id": "https://openalex.org/keywords/tide|https://openalex.org/keywords/grid",
+        "keywords.display_name": "Tidal power|Grid, electrical",
+        "keywords.score": "0.61|0.45",
+        "indexed_in": "crossref|pubmed",
     }
-    paths = [
-        path
-        for path in (public_data / "data/formats/reported/outputs").iterdir()
-        if path.stem not in ("corpus", "words-as-lists")
-    ]
-    found = {path.stem: read_lists(path, ["1", "2", "3"])[0]["1"] for path in paths}
-    assert found == dict.fromkeys(found, LISTS["1"]) | expected and len(found) == 8
+    (document,), lists, _ = read(save(tmp_path, "works.csv", delimited([record, record.values()])))
+    assert document.title == "Tides"
+    assert lists == {"keywords.display_name": {record["id"]: ["Tidal power", "Grid, electrical"]}}

@@ -101,8 +101,8 @@ def test_an_unknown_text_column_is_asked_for(tmp_path, content):
         ("d.csv", "id,text,Text\n1,a,b\n", "two columns named 'text'"),
         ("d.csv", f"id,text\n{'x' * 256},a\n", "line 2: the id .* is over 255"),
         ("d.csv", 'id,text,keywords\n1,a,x; y\n2,b,"p, q, r, s"\n', "line 3: .* comma, and other lists by semicolon"),
-        ("d.csv", "id,text,keywords\n1,a,\"['x', 'y\"\n", "line 2: .* starts like a JSON or Python list"),
-        ("d.csv", bytes(range(256)), "not a kind of file"),
+        ("d.csv", "id,text,keywords\n1,a,\"['x', 'y\"\n", "line 2: .* looks like a printout"),
+        ("d.csv", bytes(range(1, 256)) * 2, "not a kind of file"),
         ("d.xlsx", workbook(A=[["text"], ["a"]], B=[["text"], ["b"]]), "on the sheets A, B"),
         ("d.xlsx", workbook([["text"], *[[]] * 900_000, [*[None] * 99, "a"]]), "stray cells far from the table"),
         ("d.xlsx", workbook([["id", "text"], [1, "a"], [], [1, "b"]], top=2, left=1), "row 6: .* at d.xlsx, row 4"),
@@ -112,14 +112,14 @@ def test_an_unknown_text_column_is_asked_for(tmp_path, content):
         ("d.jsonl", 'oops\n{"text": "a"}\n', "d.jsonl, line 1"),
         ("d.jsonl", '{"text": "a"}\n{"id": "b"}\n', "line 2: the field 'text' is missing"),
         ("d.jsonl", '{"text": ["a", 1]}\n', "line 1: a title or text must be plain text"),
-        ("d.jsonl", '{"text": "a", "keyphrases": [[[1]]]}\n', "line 1: the list holds something"),
+        ("d.jsonl", '{"text": "a", "keyphrases": [[[1]]]}\n', "line 1: .* is not a phrase"),
         (
             "d.jsonl",
             '{"id": 1, "text": "a", "keyphrases": "x"}\n{"id": 1, "text": "a", "keyphrases": "x"}',
             "already used",
         ),
         ("d.json", "[" * 100_000, "nested too deeply"),
-        ("d.docx", b"PK", "Found no documents in d.docx"),
+        ("d.docx", b"PK", "d.docx is a Word file"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 60 else "",
 )
@@ -155,7 +155,7 @@ def test_any_table_can_be_read_by_the_names_expected(tmp_path):
 def test_unknown_and_missing_ids_are_reported(tmp_path):
     lists, summary = read_lists(save(tmp_path, "k.csv", "id,keywords\na,x; y\nb,\nzz,x\n"), ["a", "b", "c"])
     assert lists == {"a": ["x", "y"], "b": []}
-    assert [note.rpartition(": ")[2] for note in summary.notes] == ["zz.", "c."]
+    assert [note.rpartition(": ")[2] for note in summary.warnings] == ["zz.", "c."]
 
 
 @pytest.mark.parametrize(
