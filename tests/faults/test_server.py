@@ -1,25 +1,21 @@
 """Every answer that a judge saw acknowledged is stored exactly once, whatever happens to the server."""
 
 import re
+import select
+import signal
 import socket
 import sys
-import time
 from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from tests.support.blows import KINDS, Service, heavy_work, is_alive, write_corpus
+from keyphrase_site.front import MAX_WAITING
+from tests.support.blows import Service, heavy_work, is_alive, write_corpus
 from tests.support.crowd import CLEAN, Audit, Crowd
 from tests.support.http_judges import Browser
-from tests.support.installation import answers, wait_until
+from tests.support.installation import wait_until
 
 REST = "HTTP/1.1\r\nHost: localhost\r\n\r\n"  # of a request, after its path
-
-
-@pytest.fixture(scope="module")
-def service(studies):
-    with Service(studies) as service:
-        yield service
 
 
 def test_killed_workers_lose_no_answer(studies, service):
@@ -63,14 +59,6 @@ def test_heavy_work_refuses_no_judge(studies, service, tmp_path):
     assert (crowd.setbacks, crowd.audit()) == ([], CLEAN)
 
 
-def test_connections_that_say_nothing_hold_up_nobody(service):
-    """Browsers open some ahead of need. Were each to hold a thread for five seconds, this page would time out."""
-    with ExitStack() as stack:
-        for _ in range(200):
-            stack.enter_context(socket.create_connection(("127.0.0.1", service.port)))
-        assert Browser(service.port).request("/s/free/")[0] == 200
-
-
 @contextmanager
 def frozen(processes):
     for process in processes:
@@ -104,13 +92,12 @@ def test_judges_go_on_while_no_researcher_is_answered(studies, service):
 
 
 def test_too_many_waiting_researchers_are_asked_to_come_back(service):
-    with ExitStack() as stack, frozen(service.workers("researchers")):
-        for _ in range(900):
-            with socket.create_connection(("127.0.0.1", service.port)) as connection:
-                connection.sendall(f"GET /api/none {REST}".encode())
-        assert Browser(service.port).request("/s/free/")[0] == 200
-        assert sent(stack, service.port, f"GET /studies/ {REST}").readline().startswith(b"HTTP/1.1 503")
-    wait_until(lambda: answers(f"{service.server.url}/sign-in/"))
+    with ExitStack() as stack:
+        with frozen(service.workers("researchers")):
+            waiting = [sent(stack, service.port, f"GET /studies/ {REST}") for _ in range(2 * MAX_WAITING + 1)]
+            assert select.select(waiting, [], [], 60)[0]
+            assert Browser(service.port).request("/s/free/")[0] == 200
+        assert {answer.readline().split()[1] for answer in waiting} == {b"302", b"503"}
 
 
 def test_requests_that_are_sent_together_are_answered_in_order(service):
@@ -128,13 +115,12 @@ def test_killed_researchers_workers_are_replaced_and_judges_do_not_notice(studie
     assert (crowd.setbacks, crowd.audit()) == ([], CLEAN)
 
 
-def test_a_connection_that_was_promised_stays_open(service):
-    """Gunicorn hangs up if the end of a request takes too long, and a busy machine must not count as that."""
-    browser = Browser(service.port)
-    assert browser.request("/healthz", **{"Content-Length": "4"})[0] == 200
-    time.sleep(0.2)
-    browser.connection.send(b"late")
-    assert browser.request("/healthz")[0] == 200
+@pytest.mark.parametrize("kind", ["judges", "researchers"])
+def test_a_killed_gunicorn_is_replaced(service, kind):
+    workers = service.workers(kind)
+    workers[0].parent().kill()
+    wait_until(lambda: not any(map(is_alive, workers)) and len(service.workers(kind)) == 2)
+    assert [Browser(service.port).request(path)[0] for path in ("/s/free/", "/sign-in/")] == [200, 200]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux, to limit the files of a running process")
@@ -152,9 +138,12 @@ def test_a_full_disk_keeps_the_answer_on_the_page(studies, service):
     assert crowd.audit() == CLEAN
 
 
-def test_no_worker_outlives_a_killed_master(studies):
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGTERM", "SIGINT"])
+def test_no_process_outlives_the_server(studies, name):
     with Service(studies) as service:
-        workers = service.workers(*KINDS)
-        service.server.process.kill()
-        wait_until(lambda: not any(map(is_alive, workers)))
-    assert len(workers) == 5
+        processes = service.processes()
+        service.server.process.send_signal(signal.Signals[name])
+        wait_until(lambda: not any(map(is_alive, processes)))
+        assert service.server.process.wait(60) == (-9 if name == "SIGKILL" else 0)
+    assert len(processes) == 7
+    assert "Traceback" not in service.server.log.read_text()

@@ -37,12 +37,17 @@ class Service:
         self.stack.close()
 
     def workers(self, *kinds):
+        """The web workers are the children of two gunicorn masters."""
         found = []
-        for child in psutil.Process(self.server.process.pid).children():
+        for child in self.processes():
             with suppress(psutil.NoSuchProcess):
-                if child.status() != psutil.STATUS_ZOMBIE and kind_of(child) in kinds:
+                is_master = child.ppid() == self.server.process.pid and kind_of(child) != "background"
+                if is_alive(child) and not is_master and kind_of(child) in kinds:
                     found.append(child)
         return found
+
+    def processes(self):
+        return psutil.Process(self.server.process.pid).children(recursive=True)
 
     def kill_worker(self, kind="judges"):
         """The oldest, which has most of the judges' connections. Returns when it has been replaced."""
@@ -51,7 +56,7 @@ class Service:
         wait_until(lambda: set(self.workers(kind)) - set(before) and len(self.workers(kind)) == len(before))
 
     def kill_everything(self):
-        processes = psutil.Process(self.server.process.pid).children()
+        processes = self.processes()
         os.killpg(self.server.process.pid, signal.SIGKILL)
         wait_until(lambda: not any(map(is_alive, processes)))
         self.stack.close()
