@@ -5,14 +5,12 @@ arrived: a judge's to one of a few threads, and any other to the researchers' se
 response is taken whole before it is sent. So a slow or silent visitor never holds a thread or a database connection.
 """
 
-import string
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 from io import BytesIO
 from tempfile import SpooledTemporaryFile
 from typing import IO
-from urllib.parse import quote
 from wsgiref.types import InputStream, StartResponse, WSGIApplication, WSGIEnvironment
 from wsgiref.util import is_hop_by_hop
 
@@ -71,8 +69,8 @@ class Front:
                 raise Refused("503 Service Unavailable", BUSY)
             try:
                 with self.waiting, closing(HTTPConnection(*self.researchers)) as server:
-                    address = quote(environ["RAW_URI"], safe=string.punctuation, encoding="latin-1")
-                    server.request(environ["REQUEST_METHOD"], address, chunks(body) if fits else None, headers(environ))
+                    method, address = environ["REQUEST_METHOD"], environ["RAW_URI"]
+                    server.request(method, address, chunks(body) if fits else None, headers(environ))
                     with server.getresponse() as response:
                         content.writelines(chunks(response))
             except (OSError, HTTPException):  # the worker died, or the disk is full

@@ -86,7 +86,10 @@ def test_an_upload_over_the_limit_is_refused_before_it_is_sent(service):
 
 
 def test_an_address_and_headers_reach_the_researchers_server_as_they_were_sent(service):
-    with connect(service.port, head("GET /studies/?q=é%2F&x=a+b")) as connection, HTTPResponse(connection) as response:
+    with (
+        connect(service.port, head("GET /studies/?q=%C3%A9%2F&x=a+b")) as connection,
+        HTTPResponse(connection) as response,
+    ):
         response.begin()
         assert response.headers["Location"] == "/sign-in/?next=/studies/%3Fq%3D%25C3%25A9%252F%26x%3Da%2Bb"
     assert Browser(service.port).request("/sign-in/", Host="elsewhere.example")[0] == 400
