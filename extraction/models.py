@@ -207,3 +207,11 @@ class ModelReply(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["request", "document"], name="one_reply_a_request")]
+
+
+class NameLease(models.Model):
+    """Tells the other servers of a PostgreSQL database that a name is being written. See `common/name_locks.py`."""
+
+    key = models.CharField(max_length=64, primary_key=True, help_text="A digest of the name.")
+    holder = models.TextField(help_text="The writer's machine and data folder.")
+    expires = models.DateTimeField()

@@ -53,7 +53,7 @@ class Cluster:
         self.run(programs() / "pg_ctl", "stop", "-D", self.data, "-m", mode, check=False)
 
     @contextmanager
-    def pooler(self):
+    def pooler(self, size=20, idle_transaction_timeout=0):
         """The URL of a PgBouncer in transaction mode. Its sessions take turns, as they do on a busy server."""
         port, log = free_port(), self.folder / "pgbouncer.log"
         (self.folder / "users").write_text(f'"keyjury" "{PASSWORD}"\n')
@@ -61,14 +61,16 @@ class Cluster:
             f"[databases]\n* = host=127.0.0.1 port={self.port}\n"
             f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
             "auth_type = scram-sha-256\nauth_file = users\npool_mode = transaction\nserver_round_robin = 1\n"
+            f"default_pool_size = {size}\nidle_transaction_timeout = {idle_transaction_timeout}\n"
+            "query_wait_timeout = 20\n"
         )
         url = self.url.replace(f":{self.port}/", f":{port}/")
         with log.open("w") as output:
             process = subprocess.Popen([PGBOUNCER, "pgbouncer.ini"], user=USER, cwd=self.folder, stderr=output)
         try:
             wait_until(lambda: "process up" in log.read_text())
-            with ExitStack() as clients:  # three transactions at once open three sessions
-                for client in [clients.enter_context(closing(psycopg2.connect(url))) for _ in range(3)]:
+            with ExitStack() as clients:  # transactions at once open a session each
+                for client in [clients.enter_context(closing(psycopg2.connect(url))) for _ in range(min(size, 3))]:
                     clients.enter_context(client).cursor().execute("SELECT 1")
             yield url
         finally:
