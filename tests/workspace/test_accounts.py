@@ -1,4 +1,5 @@
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from axes.models import AccessAttempt
@@ -7,10 +8,13 @@ from django.test import Client
 from django.utils import timezone
 from django.views.defaults import server_error
 
+from judging.models import Study
 from tests.support.factories import make_study
 from tests.support.installation import PASSWORD
-from tests.support.researchers import Api, Researcher
-from workspace.models import Token
+from tests.support.researchers import Api, Researcher, run_jobs
+from workspace import accounts
+from workspace.jobs import queue, tasks
+from workspace.models import Job, Token
 
 NEW = "another-long-phrase"
 
@@ -54,7 +58,49 @@ def test_an_admin_adds_an_ordinary_researcher_and_can_disable_them(ada):
     page = admin.press(page, "Disable ada")
     assert api.get("studies").status_code == 401 and ada.open("/studies/").url.startswith("/sign-in/")
     admin.press(page, "Enable ada")
+    assert api.get("studies").status_code == 401 and ada.open("/studies/").url.startswith("/sign-in/")
+    assert sign_in("ada", PASSWORD).url == "/studies/" and admin.open("/studies/").url == "/studies/"
+
+
+def test_an_account_that_was_disabled_in_another_way_starts_afresh_too(ada):
+    admin, api = Researcher("root", is_superuser=True), ada.api()
+    admin.client.post(f"/account/researchers/{ada.user.pk}/", {"enable": ""})  # as from a page that is out of date
     assert api.get("studies").status_code == 200
+    User.objects.filter(username="ada").update(is_active=False)
+    admin.press(admin.open("/account/researchers/"), "Enable ada")
+    assert api.get("studies").status_code == 401 and ada.open("/studies/").url.startswith("/sign-in/")
+
+
+@pytest.fixture
+def queued(ada, monkeypatch):
+    """A job that opens a study, and a function that is called in the middle of it."""
+
+    def open_study(progress):
+        meanwhile()
+        make_study(owner=ada.user)
+        return {}
+
+    meanwhile = Mock()
+    monkeypatch.setattr(tasks, "open_study", open_study, raising=False)
+    return queue.add(ada.user, "A study", open_study), meanwhile
+
+
+@pytest.mark.parametrize("way", ["page", "database"])
+def test_a_disabled_researchers_waiting_study_is_not_made(ada, queued, way):
+    admin = Researcher("root", is_superuser=True)
+    if way == "page":
+        admin.press(admin.press(admin.open("/account/researchers/"), "Disable ada"), "Enable ada")
+    else:
+        User.objects.filter(username="ada").update(is_active=False)
+    run_jobs()
+    assert Job.objects.get().state == "cancelled" and not Study.objects.exists()
+
+
+def test_a_study_that_is_finished_after_its_owner_was_disabled_is_paused(ada, queued):
+    _, meanwhile = queued
+    meanwhile.side_effect = lambda: accounts.disable(ada.user)
+    run_jobs()
+    assert Study.objects.get().state == Study.State.PAUSED
 
 
 def test_a_researcher_changes_their_password_and_stays_signed_in(ada):

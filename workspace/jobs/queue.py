@@ -13,6 +13,7 @@ from django.db.models import Case, F, Value, When
 from django.utils import timezone
 
 from extraction.errors import UserError
+from workspace import accounts
 from workspace.jobs import tasks
 from workspace.models import Job
 
@@ -95,6 +96,8 @@ def run_next() -> bool:
     job = waiting.exclude(kind__in=REMOTE, owner__in=asking).order_by("id").first()  # this takes no write lock
     if job is None:
         return False
+    if not job.owner.is_active:
+        cancel(job)
     # Another server's worker, or a cancellation, may get there first: the row count decides.
     if waiting.filter(pk=job.pk).update(state="running", heartbeat=timezone.now()):
         if job.kind in REMOTE:
@@ -122,6 +125,8 @@ def run(job: Job) -> None:
         logger.exception("Job %s failed", job.pk)
         row.update(state=FAILED_OR_CANCELLED, error=FAULT.format(type(error).__name__))
     else:
+        if User.objects.filter(pk=job.owner_id, is_active=False).exists():  # disabled after the last progress report
+            accounts.pause_studies(job.owner)
         row.update(state="done", outcome=outcome, error="")
     finally:
         heartbeat.over.set()

@@ -1,5 +1,3 @@
-from contextlib import suppress
-
 from django import forms
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
@@ -11,9 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from extraction.errors import UserError
-from judging import lifecycle
-from judging.models import Study
+from workspace import accounts
 from workspace.models import Token
 from workspace.views.common import Request, ask_first, page_of, posted
 
@@ -75,15 +71,15 @@ def set_active(request: Request, number: int) -> HttpResponse:
     if not request.user.is_superuser:
         raise PermissionDenied
     colleague = get_object_or_404(User.objects.exclude(pk=request.user.pk), pk=number)
-    colleague.is_active = "enable" in request.POST
-    if not colleague.is_active and (live := Study.objects.filter(owner=colleague, state=Study.State.OPEN)):
+    if "enable" in request.POST:
+        accounts.enable(colleague)
+        messages.success(request, f"{colleague} can sign in again, and make new tokens.")
+        return redirect("researchers")
+    if live := accounts.open_studies(colleague):
         slugs = ", ".join(map(str, live))
         loss = f"This pauses their open studies: {slugs}. Admins will find them under Studies, and can open them again."
         if page := ask_first(request, f"Disable {colleague}?", loss, "Disable and pause", reverse("researchers")):
             return page
-        for study in live:
-            with suppress(UserError):  # it has just closed by itself
-                lifecycle.pause(study)
-    colleague.save(update_fields=["is_active"])
-    messages.success(request, f"{colleague.username} can {'again' if colleague.is_active else 'no longer'} sign in.")
+    accounts.disable(colleague)
+    messages.success(request, f"{colleague} can no longer sign in. Their tokens are revoked, and their jobs cancelled.")
     return redirect("researchers")
