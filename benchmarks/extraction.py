@@ -11,6 +11,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 from random import Random
+from statistics import median
 
 import psutil
 
@@ -97,6 +98,37 @@ def command(folder, scale):
     report("`keyjury extract`", [*rows, [name, *measure(installation, "long", READY, 1)]])
 
 
+def timed(command, env):
+    """CPU seconds, with those of its workers, and wall seconds."""
+    before, start = sum(os.times()[2:4]), time.perf_counter()
+    subprocess.run(command, cwd=ROOT, env=env, capture_output=True, check=True)
+    return sum(os.times()[2:4]) - before, time.perf_counter() - start
+
+
+def whole(folder, scale):
+    """The programs take turns, so that each meets the same load on the machine."""
+    installation, texts = Installation(folder / "home"), folder / "texts.jsonl"
+    documents = load("reuters").texts[::scale]
+    texts.write_text("".join(json.dumps({"text": f"{title}\n\n{text}"}) + "\n" for title, text in documents))
+    ours = folder / "documents.jsonl"
+    ours.write_text("".join(json.dumps({"title": title, "text": text}) + "\n" for title, text in documents))
+    installation.run("import_corpus", ours, "--name", "reuters")
+    extract = [*installation.program, "extract", "reuters", "--methods", "tfidf"]
+    programs = {
+        "A scikit-learn script": [sys.executable, "-m", "benchmarks.tfidf_script", texts],
+        "`extract`": extract,
+        "`extract --jobs 1`": [*extract, "--jobs", "1"],
+    }
+    turns = [[timed(program, installation.env) for program in programs.values()] for _ in range(3)]
+    medians = [[median(seconds) for seconds in zip(*runs, strict=True)] for runs in zip(*turns, strict=True)]
+    rows = [
+        [name, f"{cpu:.1f}", f"{medians[0][0] / cpu:.1f}×", f"{wall:.1f}", f"{medians[0][1] / wall:.1f}×"]
+        for name, (cpu, wall) in zip(programs, medians, strict=True)
+    ]
+    title = f"TF×IDF on {len(documents):,} Reuters articles as a whole command, the median of three runs"
+    print_table(title, ["Program", "CPU s", "Ratio", "Wall s", "Ratio"], rows)
+
+
 def scaling(folder, scale):
     installation, rows = Installation(folder / "home"), []
     for size in (HUSSEY // scale // 10, HUSSEY // scale):
@@ -106,7 +138,7 @@ def scaling(folder, scale):
 
 
 def main():
-    parts = {part.__name__: part for part in (peers, command, scaling)}
+    parts = {part.__name__: part for part in (peers, whole, command, scaling)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--part", choices=parts, action="append", help="run only this part")
     parser.add_argument("--quick", action="store_true", help="a twentieth of the input")

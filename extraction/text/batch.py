@@ -7,9 +7,9 @@ the same in every batch and process, so nothing depends on how a corpus was divi
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from hashlib import blake2b
-from itertools import chain, count, pairwise, repeat
+from itertools import count, pairwise
 from typing import Any
 
 import numpy as np
@@ -23,18 +23,28 @@ from extraction.text.tokens import Kind, Text, chunks, joined, kind, tokens
 BATCH_CHARACTERS = 1_000_000
 BATCH_DOCUMENTS = 1500
 
+_DESCRIPTION = np.dtype([("kind", "u1"), ("stem", ">u8")])
+
 Stemmer = Callable[[str, str], str]
 
 
 def code(text: str) -> int:
-    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest())
+    return int.from_bytes(_hash(text))
 
 
-@lru_cache(maxsize=1 << 18)
-def _describe(token: str, language: str, stemmer: Stemmer) -> tuple[int, int]:
-    """The token's kind, and the hash of its stem."""
-    found = kind(token, language)
-    return int(found), code(stemmer(token, language) if found <= Kind.STOP else token)
+def _hash(text: str) -> bytes:
+    return blake2b(text.encode(errors="replace"), digest_size=8).digest()
+
+
+@cache
+def _describer(language: str, stemmer: Stemmer) -> Callable[[str], bytes]:
+    @lru_cache(maxsize=1 << 18)
+    def describe(token: str) -> bytes:
+        """The token's kind, and the hash of its stem, as a row of `_DESCRIPTION`."""
+        found = kind(token, language)
+        return found.to_bytes() + _hash(stemmer(token, language) if found <= Kind.STOP else token)
+
+    return describe
 
 
 class Batch:
@@ -44,25 +54,35 @@ class Batch:
         self.language = language
         self.keys = [text.key for text in texts]
         chunk_ids: dict[str, int] = defaultdict(count().__next__)
-        parts = [list(map(chunk_ids.__getitem__, part)) for text in texts for part in chunks(text.title, text.text)]
-        chunk = np.fromiter(chain.from_iterable(parts), np.int32)
+        # Flat lists: a list for each document or chunk would keep Python's garbage collector busy.
+        numbers: list[int] = []
+        part_ends = []
+        for text in texts:
+            for part in chunks(text.title, text.text):
+                numbers += map(chunk_ids.__getitem__, part)
+                part_ends.append(len(numbers) - 1)
+        chunk = np.fromiter(numbers, np.int32, len(numbers))
 
         # Splitting at spaces is many times faster than the token pattern, which then sees each chunk only once.
+        split: list[str] = []
+        bounds = [0]
+        for each in chunk_ids:
+            split += tokens(each, language)
+            bounds.append(len(split))
         word_ids: dict[str, int] = defaultdict(count().__next__)
-        split = list(map(tokens, chunk_ids, repeat(language)))
-        word = np.fromiter(map(word_ids.__getitem__, chain.from_iterable(split)), np.int32)
-        widths = np.fromiter(map(len, split), np.int64)
-        self.ids = word[ranges((widths.cumsum() - widths)[chunk], widths[chunk])]
+        word = np.fromiter(map(word_ids.__getitem__, split), np.int32, len(split))
+        widths = np.diff(bounds)[chunk]
+        self.ids = word[ranges(np.array(bounds)[chunk], widths)]
         self.words = list(word_ids)
 
-        part_ends = widths[chunk].cumsum()[np.cumsum([len(part) for part in parts]) - 1]
-        self.starts = np.concatenate([[0], part_ends[1::2]])
-        self.title_ends = part_ends[0::2]
+        ends = widths.cumsum()[part_ends]
+        self.starts = np.concatenate([[0], ends[1::2]])
+        self.title_ends = ends[0::2]
         self._describe_words(stem)
 
     def _describe_words(self, stemmer: Stemmer) -> None:
-        kinds, stems = zip(*map(_describe, self.words, repeat(self.language), repeat(stemmer)), strict=True)
-        self.stemmer, self.word_kinds, self.word_stems = stemmer, np.array(kinds, np.uint8), np.array(stems, np.uint64)
+        rows = np.frombuffer(b"".join(map(_describer(self.language, stemmer), self.words)), _DESCRIPTION)
+        self.stemmer, self.word_kinds, self.word_stems = stemmer, rows["kind"].copy(), rows["stem"].astype(np.uint64)
 
     def for_model(self, state: dict[str, Any] | None) -> "Batch":
         """With the stems that a model was trained on. Only the models of version 0.1 do not name theirs."""

@@ -15,6 +15,8 @@ _MARKS = "\u0300-\u036f\u05b0-\u05bd\u05c1\u05c2\u064b-\u065f\u0670\u0900-\u0963
 
 def letters(but: str = "") -> str:
     """The pattern for a run of letters, digits and accents. It ends where one of the scripts in `but` begins."""
+    if not but:
+        return rf"[\w{_MARKS}]++"  # the same, and quicker
     return rf"(?:[^\W{but}]++|[{_MARKS}])++"
 
 

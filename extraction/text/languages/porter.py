@@ -4,6 +4,8 @@ Published figures use NLTK's stems, and a test checks that these are the same. I
 stemming a large corpus, because it loads SciPy and scikit-learn. PyStemmer's "porter" gives other stems.
 """
 
+from collections.abc import Callable
+
 _IRREGULAR = {
     **{word: word for word in ("sky", "news", "inning", "outing", "canning", "howe", "proceed", "exceed", "succeed")},
     "skies": "sky",
@@ -16,18 +18,28 @@ _IRREGULAR = {
 }
 
 
-def _endings(rules: str) -> dict[str, str]:
-    """What takes the place of each ending, with the longest endings first."""
-    pairs = (rule.partition(":") for rule in rules.split())
-    return {ending: new for ending, _, new in sorted(pairs, key=lambda pair: -len(pair[0]))}
+def _step(least: int, rules: str) -> Callable[[str], str]:
+    """It replaces a word's longest ending, if the rest has at least that measure. A rule is "old:new", or "old"."""
+    new = dict(rule.partition(":")[::2] for rule in rules.split())
+    endings = tuple(sorted(new, key=len, reverse=True))
+
+    def step(word: str) -> str:
+        if not word.endswith(endings):
+            return word
+        ending = next(filter(word.endswith, endings))
+        rest = word.removesuffix(ending)
+        return rest + new[ending] if _measure(rest) >= least else word
+
+    return step
 
 
-_STEP_2 = _endings("""
+_step_2 = _step(1, """
     ational:ate tional:tion enci:ence anci:ance izer:ize bli:ble entli:ent eli:e ousli:ous ization:ize ation:ate
     ator:ate alism:al iveness:ive fulness:ful ousness:ous aliti:al iviti:ive biliti:ble fulli:ful
 """)
-_STEP_3 = _endings("icate:ic ative alize:al iciti:ic ical:ic ful ness")
-_STEP_4 = _endings("al ance ence er ic able ible ant ement ment ent ou ism ate iti ous ive ize")
+_step_3 = _step(1, "icate:ic ative alize:al iciti:ic ical:ic ful ness")
+_without_ion = _step(2, "ion")
+_step_4 = _step(2, "al ance ence er ic able ible ant ement ment ent ou ism ate iti ous ive ize")
 
 
 def porter_stem(word: str) -> str:
@@ -42,8 +54,8 @@ def porter_stem(word: str) -> str:
         word = word[:-2]
     if word.endswith("logi") and _measure(word[:-3]):
         word = word[:-1]
-    word = _replace(_replace(word, _STEP_2, 1), _STEP_3, 1)
-    word = _replace(word, {"ion": ""} if word.endswith(("sion", "tion")) else _STEP_4, 2)
+    word = _step_3(_step_2(word))
+    word = _without_ion(word) if word.endswith(("sion", "tion")) else _step_4(word)
 
     if word.endswith("e") and _measure(word[:-1]) and not _is_short(word[:-1]):
         word = word[:-1]
@@ -67,15 +79,6 @@ def _without_tense(word: str) -> str:
     if rest[-2:] == 2 * rest[-1] and _shape(rest)[-1] == "c":
         return rest if rest[-1] in "lsz" else rest[:-1]
     return rest + "e" if rest.endswith(("at", "bl", "iz")) or _is_short(rest) else rest
-
-
-def _replace(word: str, endings: dict[str, str], least: int) -> str:
-    """Replaces the longest ending, if the rest of the word has at least that measure."""
-    if not word.endswith(tuple(endings)):
-        return word
-    ending = next(filter(word.endswith, endings))
-    rest = word.removesuffix(ending)
-    return rest + endings[ending] if _measure(rest) >= least else word
 
 
 def _shape(word: str) -> str:

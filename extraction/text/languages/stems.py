@@ -13,10 +13,13 @@ STEMS = "Snowball 3"  # A trained model keeps this, because it can recognise onl
 _LAST_VOWEL_IS_BACK = re.compile("[aouâû][^eöü]*$")
 
 
-@lru_cache(maxsize=1 << 18)
 def stem(word: str, language: str = ENGLISH) -> str:
     """The stem of the normalised word. In a language without a stemmer, it is the whole word."""
-    word = normalise(word)
+    return _stem(normalise(word), language)
+
+
+@lru_cache(maxsize=1 << 18)
+def _stem(word: str, language: str) -> str:
     if language == ENGLISH:
         return porter_stem(word)
     if language not in STEMMED:
@@ -32,7 +35,7 @@ def stem_phrase(phrase: str, language: str = ENGLISH) -> str:
     phrase = normalise(phrase)
     if language in ELISIONS:
         phrase = ELISIONS[language].sub(" ", phrase)
-    return " ".join([stem(word, language) for word in phrase.split()])
+    return " ".join([_stem(word, language) for word in phrase.split()])
 
 
 def nltk_stem(word: str, language: str) -> str:
