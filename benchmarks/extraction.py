@@ -119,7 +119,9 @@ def whole(folder, scale):
         "`extract`": extract,
         "`extract --jobs 1`": [*extract, "--jobs", "1"],
     }
-    turns = [[timed(program, installation.env) for program in programs.values()] for _ in range(3)]
+    # As in an installed package, the source is compiled only once.
+    env = {**installation.env, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "compiled")}
+    turns = [[timed(program, env) for program in programs.values()] for _ in range(3)]
     medians = [[median(seconds) for seconds in zip(*runs, strict=True)] for runs in zip(*turns, strict=True)]
     rows = [
         [name, f"{cpu:.1f}", f"{medians[0][0] / cpu:.1f}×", f"{wall:.1f}", f"{medians[0][1] / wall:.1f}×"]

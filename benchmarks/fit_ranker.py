@@ -10,7 +10,9 @@ import numpy as np
 
 from extraction.methods import METHODS
 from extraction.methods.supervised.examples import examples
-from extraction.methods.supervised.ranker.learning import Labelled, fit_afresh, label
+from extraction.methods.supervised.ranker import network
+from extraction.methods.supervised.ranker.learning import Labelled, label
+from extraction.methods.supervised.ranker.model import Network
 from extraction.methods.supervised.ranker.phrases import Phrases
 from extraction.methods.supervised.ranker.untagged import UntaggedPhrases
 from extraction.methods.supervised.shipped import SHIPPED, UNTAGGED
@@ -22,6 +24,9 @@ SETS = ("inspec", "semeval2010", "cstr", "kpcrowd")
 OPENING_CHARACTERS = (2000, 3000, 4500, 7000, 12_000)
 # Each document is met twice: in its whole set, and alone or in a small corpus, as the library often has it.
 SMALL_CORPORA = (1, 1, 1, 1, 1, 1, 1, 1, 2, 4, 10, 25)
+HIDDEN_UNITS = 12
+PENALTY = 0.015
+STEPS = 120
 Documents = list[tuple[tuple[str, str], list[str]]]
 
 
@@ -75,6 +80,19 @@ def for_other_languages(sets: dict[str, Documents]) -> list[tuple[list[Labelled]
     news = [(("" if number % 2 else title, text), keys) for number, ((title, text), keys) in enumerate(sets["kpcrowd"])]
     chosen = [(news, 1.0), (sets["inspec"][:400], 0.08), (sets["semeval2010"][:25], 0.04)]
     return [(as_corpora(documents, UntaggedPhrases), weight) for documents, weight in chosen]
+
+
+def fit_afresh(corpora: list[tuple[list[Labelled], float]]) -> Network:
+    """One model for corpora that count for the given weights, whatever their sizes."""
+    names = list(corpora[0][0][0].columns)
+    values = (np.concatenate([part.columns[name] for parts, _ in corpora for part in parts]) for name in names)
+    # A rare trait is not blown up to the spread of a common one, so the penalty holds it back more.
+    centre, scale = np.array([(column.mean(), max(column.std(), 0.25)) for column in values]).round(3).T
+    start = np.random.default_rng(0).normal(0, 0.05, (len(names) + 2, HIDDEN_UNITS + 1))
+    model = Network(names, centre, scale, start)
+    join = network.TrainingSet.join
+    training_set = join(join((part.training_set(model) for part in parts), weight) for parts, weight in corpora)
+    return replace(model, weights=network.fit(training_set, start, 0 * start, PENALTY, STEPS))
 
 
 def main() -> None:

@@ -39,7 +39,8 @@ def main():
     methods = ["kea", "ranker"] if arguments.quick else [m for m in local if m != "embedding" or arguments.embedding]
     methods = arguments.methods or methods
     runs = [(f"`{method}`", ready, method) for method in methods if METHODS[method].training != "needed"]
-    runs += [("`ranker`, one document at a time", alone, "ranker")] * ("ranker" in methods)
+    if "ranker" in methods:
+        runs.append(("`ranker`, one document at a time", alone, "ranker"))
     runs += [(f"`{method}`, trained", trained, method) for method in methods if METHODS[method].training != "none"]
     rows = [[title, *(how(name, method) for name in sets)] for title, how, method in runs]
     print_table("F1@10 in percent, stem rule, test splits", ["Method", *(SETS[name] for name in sets)], rows)

@@ -18,6 +18,7 @@ from extraction.text import roget
 from extraction.text.languages.stems import stem
 from extraction.text.languages.stopwords import STOP_WORDS
 from extraction.text.match import rule_named
+from extraction.text.scores import score
 from tests.support.data import data_folder
 from tests.support.keyphrase_sets import load
 
@@ -42,7 +43,7 @@ def documents(step):
 def figures(lists, sets):
     lists, rule = iter(lists), rule_named("substring")
     examples = sum(len({*next(lists)} & {*heads}) for _, heads in sets[0])
-    matched = [[any(rule.matches(head, gold) for head in next(lists)) for _, gold in part] for part in sets[1:]]
+    matched = [[score(next(lists), gold, rule).accuracy for _, gold in part] for part in sets[1:]]
     accuracies = np.array([100 * np.mean(part) for part in matched])
     return [*accuracies.round(1), abs(accuracies - PAPER).sum().round(1), examples]
 

@@ -156,7 +156,7 @@ class Batch:
 
     def spell(self, start: np.ndarray, length: np.ndarray) -> list[str]:
         """Runs of tokens as the text writes them."""
-        words = [self.words[word] for word in self.ids[ranges(start, length)].tolist()]
+        words = np.array(self.words, object)[self.ids[ranges(start, length)]].tolist()
         return [joined(words[begin:end], self.language) for begin, end in pairwise([0, *length.cumsum().tolist()])]
 
     def group_by_document(self, documents: np.ndarray, phrases: list[str]) -> list[list[str]]:

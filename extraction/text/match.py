@@ -61,11 +61,6 @@ class Rule:
     def is_match(self, similarity: float) -> bool:
         return similarity > 0
 
-    def matches(self, phrase: str, others: Iterable[str]) -> bool:
-        """Whether the phrase matches any of the others, which take the gold phrase's part."""
-        key = self.key(phrase)
-        return bool(key) and any(self.is_match(self.similarity(key, other)) for other in self.keys(others))
-
     def table(self, keys: Sequence[str], gold: Sequence[str]) -> list[list[float]]:
         """The similarity of each key (a row) to each gold key."""
         return [[self.similarity(key, other) for other in gold] for key in keys]

@@ -47,7 +47,9 @@ _NO_WORD = re.compile(rf"[{WITHOUT_SPACES}]|^www\.|\.(?:com|org|edu)/")
 
 def _lower_all_caps(text: str) -> str:
     """Text in capitals would be tagged as a row of names."""
-    return _DOTTED.sub(lambda dotted: dotted[0].upper(), text.lower()) if text.isupper() else text
+    if not text.isupper():
+        return text
+    return _DOTTED.sub(lambda dotted: dotted[0].upper(), text.lower()) if "." in text else text.lower()
 
 
 def _headline(title: str, text: str) -> list[str]:
@@ -56,8 +58,12 @@ def _headline(title: str, text: str) -> list[str]:
         return title.split()
     opening, words = text[:2000], _lower_all_caps(title).split()
     for index, word in enumerate(words[:40]):
-        if len(word) > 2 and word not in opening and word not in STOP_WORDS:
-            words[index] = next((form for form in (word.upper(), word.title()) if form in opening), word)
+        if len(word) <= 2 or word in STOP_WORDS or word in opening:
+            continue
+        if word.upper() in opening:
+            words[index] = word.upper()
+        elif word.title() in opening:
+            words[index] = word.title()
     return words
 
 

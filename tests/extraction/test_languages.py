@@ -13,6 +13,7 @@ from extraction.text.languages.codes import STEMMED, language_code
 from extraction.text.languages.detection import detect
 from extraction.text.languages.stems import stem
 from extraction.text.match import rule_named
+from extraction.text.scores import score
 from judging.setup.creation import create_study
 from judging.setup.options import Options
 from judging.setup.pooling import leading, pool
@@ -140,7 +141,7 @@ def test_odd_texts_fail_in_no_language(language):
     ],
 )
 def test_the_stem_rule_follows_the_language(language, phrase, other, same):
-    assert rule_named("stem", language).matches(phrase, [other]) is same
+    assert score([phrase], [other], rule_named("stem", language)).accuracy == same
 
 
 def test_an_arabic_stem_does_not_depend_on_the_words_before_it():

@@ -33,10 +33,13 @@ def _step(least: int, rules: str) -> Callable[[str], str]:
     return step
 
 
-_step_2 = _step(1, """
+_step_2 = _step(
+    1,
+    """
     ational:ate tional:tion enci:ence anci:ance izer:ize bli:ble entli:ent eli:e ousli:ous ization:ize ation:ate
     ator:ate alism:al iveness:ive fulness:ful ousness:ous aliti:al iviti:ive biliti:ble fulli:ful
-""")
+""",
+)
 _step_3 = _step(1, "icate:ic ative alize:al iciti:ic ical:ic ful ness")
 _without_ion = _step(2, "ion")
 _step_4 = _step(2, "al ance ence er ic able ible ant ement ment ent ou ism ate iti ous ive ize")

@@ -34,7 +34,7 @@ PHRASES = st.lists(st.text("ab ", min_size=1, max_size=4), max_size=5)
 )
 def test_a_pair_scores_as_its_rule_says(rule, phrase, gold, expected):
     assert score([phrase], [gold], rule_named(rule)).f1 == pytest.approx(expected)
-    assert rule_named(rule).matches(phrase, [gold]) == bool(expected)
+    assert score([phrase], [gold], rule_named(rule)).accuracy == bool(expected)
 
 
 def test_repeats_are_dropped_before_the_cut():
@@ -48,7 +48,7 @@ def test_a_gold_phrase_is_used_once():
 
 def test_a_blank_phrase_is_inside_nothing():
     assert score([" "], ["oil"], rule_named("substring")) == (0, 0, 0, 0)
-    assert not rule_named("substring").matches("oil", [""])
+    assert score(["oil"], ["", "gas"], rule_named("substring")).accuracy == 0
 
 
 def test_an_unknown_rule_lists_the_known_ones():

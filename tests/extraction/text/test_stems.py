@@ -1,5 +1,6 @@
 """Stems, and the spellings that count as the same."""
 
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from nltk.stem import PorterStemmer
 from textblob.en import lexicon
 
-from extraction.methods import extract
+from extraction.methods import extract, train
 from extraction.text.fingerprint import fingerprint
 from extraction.text.languages.codes import STEMMED
 from extraction.text.languages.porter import porter_stem
@@ -74,6 +75,14 @@ def test_a_stored_form_normalises_as_its_phrase_does(phrase):
 
 def test_fingerprints_stay_those_that_models_have_stored():
     assert fingerprint("İklim", "d’expression e‑mail") == "03362341f7dbf107"
+
+
+def test_a_model_of_version_0_1_keeps_the_stems_that_it_was_trained_on():
+    """Polish had no stemmer then, so such a model knows only the forms that it has seen."""
+    model = train(["gospodark", "rolnictw"], [["economy"], ["farming"]], "tagassist", language="pl")
+    earlier = replace(model, state={name: value for name, value in model.state.items() if name != "stems"})
+    assert extract(["gospodarka rośnie"], model) == [["economy"]]
+    assert extract(["gospodarka rośnie", "gospodark rośnie"], earlier) == [[], ["economy"]]
 
 
 def test_random_keeps_an_elided_word_with_the_next():

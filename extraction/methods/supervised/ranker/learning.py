@@ -1,6 +1,6 @@
-"""Fitting the ranker: to a user's corpus, starting from the shipped model, or to several corpora from nothing."""
+"""Fitting the ranker to a user's corpus, starting from the shipped model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,9 +15,6 @@ from extraction.methods.supervised.shipped import shipped
 from extraction.methods.task import Model
 from extraction.text.arrays import changes
 
-HIDDEN_UNITS = 12
-PENALTY = 0.015
-STEPS = 120
 # Adapting pulls towards the shipped model with the force of this many documents, so a few cannot spoil it.
 PRIOR_DOCUMENTS = 25
 ADAPTING_STEPS = 50
@@ -74,16 +71,3 @@ def learn(examples: list[Examples], parameters: dict[str, Any], seed: int, progr
     penalty = PRIOR_DOCUMENTS / training_set.opens.sum()
     weights = network.fit(training_set, model.weights, model.weights, penalty, ADAPTING_STEPS, progress)
     return Model("ranker", parameters, {**replace(model, weights=weights).pack(), "memory": remembered})
-
-
-def fit_afresh(corpora: Sequence[tuple[list[Labelled], float]]) -> Network:
-    """One model for corpora that count for the given weights, whatever their sizes."""
-    names = list(corpora[0][0][0].columns)
-    values = (np.concatenate([part.columns[name] for parts, _ in corpora for part in parts]) for name in names)
-    # A rare trait is not blown up to the spread of a common one, so the penalty holds it back more.
-    centre, scale = np.array([(column.mean(), max(column.std(), 0.25)) for column in values]).round(3).T
-    start = np.random.default_rng(0).normal(0, 0.05, (len(names) + 2, HIDDEN_UNITS + 1))
-    model = Network(names, centre, scale, start)
-    join = network.TrainingSet.join
-    training_set = join(join((part.training_set(model) for part in parts), weight) for parts, weight in corpora)
-    return replace(model, weights=network.fit(training_set, start, 0 * start, PENALTY, STEPS))
