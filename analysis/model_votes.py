@@ -29,7 +29,7 @@ def with_models(
 def for_a_model(people: Setup) -> Setup:
     """Without the rules that are about people, such as a panel or a fixed size."""
     plain = Setup(people.design, people.low, people.high, people.sources, people.labels, people.longest)
-    return replace(plain, language=people.language, subjects=people.subjects)
+    return replace(plain, language=people.language, subjects=people.subjects, pooled=people.pooled)
 
 
 def submission_id(answer: int) -> str:

@@ -1,11 +1,9 @@
 """Which of the verdict's rules a study follows: when it gets the final analysis, and who counts as one person."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from django.db.models import Count, F, QuerySet
 
-from extraction.errors import UserError
 from judging.dispatch import quotas
 from judging.models import Judge, Study
 
@@ -55,12 +53,6 @@ def why_not_final(votes: "Votes", study: Study | None) -> str:
     if study and study.state != Study.State.CLOSED and setup.analysis != "final":
         return "it is not closed"
     return ""
-
-
-def as_final(name: str, votes: "Votes", study: Study | None) -> "Votes":
-    if reason := why_not_final(votes, study):
-        raise UserError(f"{name} cannot have a final analysis, because {reason}.", command="Leave --final out.")
-    return replace(votes, setup=replace(votes.setup, analysis="final"))
 
 
 def at_one_address(study: Study) -> QuerySet[Judge]:

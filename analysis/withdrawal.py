@@ -9,19 +9,19 @@ from django.db.models import Q
 from analysis.report import snapshots
 from extraction.models import PhraseList, Run
 from judging import best_individual, erasing
-from judging.derived import Derived, is_made_from, remake
+from judging.derived import Derived, is_made_from, remake, studies_of
 from judging.models import Study
 
 
-def consensus_again(study: Study, run: Run) -> Derived:
+def consensus_again(studies: list[Study], run: Run) -> Derived:
     from analysis.consensus_source import consensus_phrases
 
     threshold, criterion = run.parameters["threshold"], run.parameters["criterion"]
-    return consensus_phrases(study, Q(created__lte=run.created), threshold, criterion)
+    return consensus_phrases(studies, Q(created__lte=run.created), threshold, criterion)
 
 
-def best_again(study: Study, run: Run) -> Derived:
-    return best_individual.best_phrases(study, Q(created__lte=run.created), run.parameters["criterion"])
+def best_again(studies: list[Study], run: Run) -> Derived:
+    return best_individual.best_phrases(studies[0], Q(created__lte=run.created), run.parameters["criterion"])
 
 
 # Each reads only the votes from before the source was saved, so that it does not gain later ones unnoticed.
@@ -38,11 +38,12 @@ def remove_traces(study: Study, since: datetime | None) -> None:
         runs = study.corpus.runs.filter(ready=True, created__gte=since)
         for run in [run for run in runs if is_made_from(run, study, kind)]:
             PhraseList.objects.filter(run=run).delete()
-            stale.append((run, kind, partial(make, study, run)))
+            studies = studies_of(run)
+            stale.append((studies, run, kind, partial(make, studies, run)))
 
     def make_again() -> None:
-        for run, kind, make in stale:
-            remake(study, run, kind, make)
+        for studies, run, kind, make in stale:
+            remake(studies, run, kind, make)
 
     transaction.on_commit(erasing.erase_log, robust=True)
     transaction.on_commit(make_again, robust=True)

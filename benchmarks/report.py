@@ -82,8 +82,9 @@ def jobs(slug):
     from django.test import Client
 
     from analysis.report import snapshots
-    from analysis.report.building import study_report
+    from analysis.report.building import report_of
     from analysis.report.renderings import render
+    from analysis.report.scope import Scope
     from analysis.votes_file.writing import export_votes, votes_as_json
     from judging.models import Study
 
@@ -92,23 +93,22 @@ def jobs(slug):
 
     def export():
         with open(f"{slug}.csv", "w", encoding="utf-8", newline="") as file:
-            file.writelines(export_votes(study))
+            file.writelines(export_votes(Scope.of(study)))
 
     def get(path):
         assert client.get(f"/studies/{slug}/{path}").status_code in (200, 204)
 
-    snapshots.load_libraries()  # as the background worker does when someone is watching
-    snapshots.watch(study)
+    view = snapshots.View(Scope.of(study))
+    snapshots.watch(view)
     return {
-        "dashboard": lambda: snapshots.refresh(study),
-        "verdict": lambda: snapshots.refresh(study, whole=False),
+        "dashboard": lambda: snapshots.refresh(view),
         "page": lambda: get(""),
-        "poll": lambda: get(f"news/?seen={snapshots.watch(study).version}"),
+        "poll": lambda: get(f"news/?seen={snapshots.watch(view).version}"),
         "documents": lambda: get("documents/"),
         "document": lambda: get("documents/0/"),
-        "json": lambda: render(study_report(study), "json"),
+        "json": lambda: render(report_of(Scope.of(study)), "json"),
         "export": export,
-        "api": lambda: sum(len(piece.encode()) for piece in votes_as_json(study)),
+        "api": lambda: sum(len(piece.encode()) for piece in votes_as_json(Scope.of(study))),
     }
 
 
@@ -173,8 +173,7 @@ def benchmark(installation, sizes):
         call("exclude_some", f"twelve-{size}")
     rows = [row(f"Rendering a dashboard: {design}", design, "dashboard", 3) for design in DESIGNS]
     rows += [
-        row("Twelve sources and exclusions: the whole dashboard", "twelve", "dashboard", 1),
-        row("Twelve sources and exclusions: until the verdict shows", "twelve", "verdict", 3),
+        row("Twelve sources and exclusions", "twelve", "dashboard", 1),
         row("Opening an unchanged dashboard", "checklist", "page", 20, "ms"),
         row("Polling an unchanged dashboard", "checklist", "poll", 20, "ms"),
         row("The list of judged documents", "checklist", "documents", 5, "ms"),

@@ -19,7 +19,7 @@ Vote = tuple[int, list[int]]  # its value, and the sources that were on its page
 
 def best_individual(study: Study, source_name: str = KIND, criterion: str = "") -> Run:
     at = position_in(study, criterion)
-    return store_derived(study, source_name, KIND, lambda: best_phrases(study, Q(), at), criterion=at)
+    return store_derived([study], source_name, KIND, lambda: best_phrases(study, Q(), at), criterion=at)
 
 
 def best_phrases(study: Study, part: Q, criterion: int) -> Derived:

@@ -1,6 +1,6 @@
 """Sources made from a study's votes. One takes the place of no source but its own earlier version."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from extraction.errors import UserError
@@ -15,7 +15,18 @@ class Derived(NamedTuple):
 
 
 def is_made_from(run: Run, study: Study, kind: str) -> bool:
-    return run.method == kind and run.parameters.get("study") == study.slug
+    return run.method == kind and study.slug in slugs_of(run)
+
+
+def slugs_of(run: Run) -> list[str]:
+    """The study whose votes it is made from, and any that were pooled with it."""
+    return [run.parameters["study"], *run.parameters.get("pooled", [])]
+
+
+def studies_of(run: Run) -> list[Study]:
+    """Those that still exist, in the same order."""
+    found = Study.objects.ready().filter(corpus=run.corpus_id, slug__in=slugs_of(run))
+    return sorted(found, key=lambda study: slugs_of(run).index(study.slug))
 
 
 def is_free(study: Study, name: str, kind: str) -> bool:
@@ -27,8 +38,9 @@ def free_name(study: Study, kind: str) -> str:
     return kind if is_free(study, kind, kind) else f"{kind}-{study}"[:60]
 
 
-def signature(study: Study, kind: str, made: Derived) -> str:
-    return f"{kind}|study:{study}|{made.details}{'|simulated' if study.simulated else ''}"
+def signature(studies: Sequence[Study], kind: str, made: Derived) -> str:
+    simulated = "|simulated" if any(study.simulated for study in studies) else ""
+    return f"{kind}|study:{'+'.join(study.slug for study in studies)}|{made.details}{simulated}"
 
 
 def shown_versions(run: Run) -> set[str] | None:
@@ -41,38 +53,43 @@ def shown_versions(run: Run) -> set[str] | None:
     return set(shown.values_list("run__version_key", flat=True))
 
 
-def withdrawals(study: Study) -> int:
-    return study.judges.filter(withdrawn=True).count()
+def withdrawals(studies: Sequence[Study]) -> int:
+    return sum(study.judges.filter(withdrawn=True).count() for study in studies)
 
 
-def store_derived(study: Study, name: str, kind: str, make: Callable[[], Derived], **parameters: Any) -> Run:
-    """The parameters are stored with the study's name, so that the source can be made again after a withdrawal."""
+def store_derived(
+    studies: Sequence[Study], name: str, kind: str, make: Callable[[], Derived], **parameters: Any
+) -> Run:
+    """The parameters are stored with the studies' names, so that the source can be made again after a withdrawal."""
+    study, *pooled = studies
     if not is_free(study, name, kind):
         raise UserError(
             f"{study.corpus} has another source named {name!r}. Choose a new name.", command="Use --source."
         )
-    before, made = withdrawals(study), make()
-    label = (f"{name} (simulated)" if study.simulated else name)[:60]
+    before, made = withdrawals(studies), make()
+    label = (f"{name} (simulated)" if any(each.simulated for each in studies) else name)[:60]
     # The versions that were shown must still be known when the study has been deleted.
-    parameters |= {"study": study.slug, "shown": [run.version_key for run in study.runs()]}
+    parameters |= {"study": study.slug, "shown": [run.version_key for each in studies for run in each.runs()]}
+    if pooled:
+        parameters["pooled"] = [each.slug for each in pooled]
     run = store_run(
-        study.corpus, name, signature(study, kind, made), made.lists, label=label, method=kind, parameters=parameters
+        study.corpus, name, signature(studies, kind, made), made.lists, label=label, method=kind, parameters=parameters
     )
-    if withdrawals(study) != before:  # a judge withdrew after the votes were read
-        remake(study, run, kind, make)
+    if withdrawals(studies) != before:  # a judge withdrew after the votes were read
+        remake(studies, run, kind, make)
     return run
 
 
-def remake(study: Study, run: Run, kind: str, make: Callable[[], Derived]) -> None:
+def remake(studies: Sequence[Study], run: Run, kind: str, make: Callable[[], Derived]) -> None:
     """Replace a run's lists after a withdrawal. If the votes that are left give none, it is deleted unless in use."""
     while True:
-        before = withdrawals(study)
+        before = withdrawals(studies)
         try:
             made = make()
         except UserError:
             made = None
-        with study.locked():
-            if withdrawals(study) != before:  # one more judge withdrew after the votes were read
+        with studies[0].locked():
+            if withdrawals(studies) != before:  # one more judge withdrew after the votes were read
                 continue
             run.lists.all().delete()
             row = Run.objects.filter(pk=run.pk)
@@ -80,7 +97,7 @@ def remake(study: Study, run: Run, kind: str, make: Callable[[], Derived]) -> No
                 row.update(signature=f"{run.signature}|emptied")
             elif made is None:
                 row.delete()
-            elif row.update(signature=signature(study, kind, made)):
+            elif row.update(signature=signature(studies, kind, made)):
                 rows = ((run.pk, document, as_json(phrases)) for document, phrases in made.lists)
                 insert(PhraseList, ["run_id", "document_id", "phrases"], rows)
             return

@@ -61,7 +61,8 @@ function say(text, lost = false) {
 async function poll() {
   if (document.hidden) return setTimeout(poll, EVERY);
   try {
-    const address = `${results.dataset.news}?seen=${encodeURIComponent(results.dataset.version)}`;
+    const address = new URL(results.dataset.news, location);
+    address.searchParams.set("seen", results.dataset.version);
     const response = await fetch(address, { signal: AbortSignal.timeout(60_000) });
     if (response.redirected || response.status === 404) return say("No longer live. Reload the page.", true);
     if (!response.ok) throw new Error(response.statusText);
@@ -75,13 +76,6 @@ async function poll() {
     say("Reconnecting…", true);
     setTimeout(poll, 3 * EVERY);
   }
-}
-
-// A link to a table of another criterion switches to that criterion.
-const linked = document.getElementById(location.hash.slice(1));
-if (linked?.dataset.criterion) {
-  document.getElementById(`criterion-${linked.dataset.criterion}`)?.click();
-  linked.scrollIntoView();
 }
 
 if (!status.textContent) say("Live");

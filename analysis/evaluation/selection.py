@@ -57,7 +57,8 @@ def select(corpus: Corpus, study: Study | None, settings: Settings) -> Selection
     chosen = scope.intersection(gold.lists.exclude(phrases=[]).values_list("document", flat=True))
     if not chosen:
         raise UserError(f"None of these documents of {corpus.name!r} has phrases from the gold source {gold.name!r}.")
-    sources, learned, notes = apart_from_training(sources, documents, chosen, settings)
+    sources, learned, on_training = apart_from_training(sources, documents, chosen, settings)
+    notes += on_training
     scope, chosen = scope - learned, chosen - learned
     listed = {run.name: set(run.lists.values_list("document", flat=True)) for run in sources}
     if settings.covered:

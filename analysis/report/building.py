@@ -10,6 +10,7 @@ from django.db.models import Q
 
 from analysis.model_votes import with_models
 from analysis.report import pooling
+from analysis.report.scope import Scope
 from analysis.report.sections import (
     agreement,
     automatic,
@@ -28,11 +29,11 @@ from analysis.report.sections import (
 from analysis.report.sections.by_design import checklist, phrases, preferences, ratings
 from analysis.report.sections.model_trust import differences, own_phrases, standing_in
 from analysis.report.signature import signature
-from analysis.report.structure import EPSILON, Report, Table
+from analysis.report.structure import Report, Table
 from analysis.report.subject import Subject
 from analysis.report.versions import told_apart
 from analysis.stored_votes import EVERY_ANSWER, criteria_of
-from analysis.verdict_rules import as_final
+from analysis.verdict_rules import why_not_final
 from analysis.votes_file.reading import read_criteria
 from extraction.errors import UserError
 from extraction.text.match import rule_named
@@ -62,73 +63,60 @@ NEEDS_ONE_STUDY = ["automatic_shown", "coverage"]  # tables that a pooled analys
 SIMULATED = "These votes are simulated: no person gave them."
 
 
-def of_study(
-    study: Study, gold: str = "", match: str = "exact", document: str | None = None, sees_corpus: bool = False
-) -> Subject:
-    """With a document's id, only the votes on that one are read."""
-    part = EVERY_ANSWER if document is None else Q(item__in=study.items.filter(document__key=document))
-    found = with_models(study, criteria_of(study, part=part), part)
-    return checked(Subject(study.slug, found[0].votes, study, sees_corpus=sees_corpus).on(*found), gold, match)
+def of_study(study: Study, part: Q = EVERY_ANSWER, cleansed: bool = True) -> Subject:
+    found = with_models(study, criteria_of(study, cleansed, part), part, cleansed)
+    return Subject(study.slug, found[0].votes, study).on(*found)
 
 
-def of_rounds(studies: Sequence[Study], gold: str = "", match: str = "exact") -> Subject:
-    return checked(pooling.pooled([of_study(study) for study in pooling.in_order(studies)]), gold, match)
-
-
-def of_file(path: Path, gold: str = "", match: str = "exact", panel: int = 0, **meaning: Any) -> Subject:
+def of_file(path: Path, panel: int = 0, **meaning: Any) -> Subject:
     """`meaning` has the fields of `Meaning`."""
     found = read_criteria(path, **meaning)
     subject = Subject(path.stem, found[0].votes).on(*found)
     if panel:
         subject = subject.changed(lambda votes: replace(votes, setup=replace(votes.setup, panel=panel)))
-    return checked(subject, gold, match)
+    return subject
 
 
-def checked(subject: Subject, gold: str, match: str) -> Subject:
-    """A study may lack the usual gold source, but one that is asked for by name must be there."""
-    if gold not in ("", subject.gold, *subject.votes.sources):
-        known = list(subject.study.reachable_sources(subject.sees_corpus) if subject.study else subject.votes.sources)
-        if gold not in known:
-            raise UserError(f"{subject.name} has no source {gold!r} to be the gold one; it has {', '.join(known)}.")
-    return replace(subject, gold=gold or subject.gold, match=rule_named(match).name)
-
-
-def finalised(subject: Subject) -> Subject:
-    """With the final analysis, which the researcher has asked for."""
-    for each in subject.criteria:
-        as_final(subject.name, each.votes, subject.study)  # refuses what may not have one
-    return subject.changed(lambda votes: replace(votes, setup=replace(votes.setup, analysis="final")))
-
-
-def study_report(
-    study: Study,
-    gold: str = "",
-    match: str = "exact",
-    by: str = "",
-    table: str = "",
-    final: bool = False,
-    sees_corpus: bool = False,
-    criterion: str = "",
-    rounds: Sequence[Study] | None = None,
-    epsilon: float = EPSILON,
-) -> Report:
-    """With `rounds`, the study is pooled with them."""
-    if rounds is None:
-        subject = of_study(study, gold, match, sees_corpus=sees_corpus)
+def subjects_of(scope: Scope, part: Q = EVERY_ANSWER, cleansed: bool = True) -> list[Subject]:
+    """One for each study, or one for the pool. `part` chooses among the submissions."""
+    if scope.pool:
+        subjects = [pooling.pooled([of_study(study, part, cleansed) for study in pooling.in_order(scope.studies)])]
     else:
-        subject = of_rounds([study, *rounds], gold, match)
-    return report_of([finalised(subject) if final else subject], by, table, criterion, epsilon)
+        subjects = [of_study(study, part, cleansed) for study in scope.studies]
+    return [within(scope, subject) for subject in subjects]
 
 
-def report_of(
-    subjects: Sequence[Subject], by: str = "", table: str = "", criterion: str = "", epsilon: float = EPSILON
-) -> Report:
-    """One subject in full, or several side by side. `by` adds a split; `table` and `criterion` choose one of each."""
-    if not 0 <= epsilon < 1:
-        raise UserError("The alt-test's margin epsilon must be a number from 0 to below 1, such as 0.1 or 0.2.")
-    subjects = [replace(subject, epsilon=epsilon) for subject in subjects]
-    if by and (len(subjects) > 1 or subjects[0].rounds):
-        raise UserError("Results can be split for one study at a time.")
+def subject_of(scope: Scope, part: Q = EVERY_ANSWER, cleansed: bool = True) -> Subject:
+    """For what is made from one set of votes."""
+    if len(scope.studies) > 1 and not scope.pool:
+        raise UserError("This takes one study, or several that are pooled.", command="Add --pool.")
+    return subjects_of(scope, part, cleansed)[0]
+
+
+def within(scope: Scope, subject: Subject) -> Subject:
+    """With the scope's choices. A study may lack the usual gold source, but one that is named must be there."""
+    if scope.gold not in ("", subject.gold, *subject.votes.sources):
+        known = list(subject.study.reachable_sources(scope.sees_corpus) if subject.study else subject.votes.sources)
+        if scope.gold not in known:
+            raise UserError(
+                f"{subject.name} has no source {scope.gold!r} to be the gold one; it has {', '.join(known)}."
+            )
+    if scope.final:
+        for each in subject.criteria:
+            if reason := why_not_final(each.votes, subject.study):
+                raise UserError(
+                    f"{subject.name} cannot have a final analysis, because {reason}.", command="Leave --final out."
+                )
+        subject = subject.changed(lambda votes: replace(votes, setup=replace(votes.setup, analysis="final")))
+    gold, match = scope.gold or subject.gold, rule_named(scope.match).name
+    return replace(subject, gold=gold, match=match, epsilon=scope.epsilon, sees_corpus=scope.sees_corpus)
+
+
+def report_of(scope: Scope, table: str = "", files: Sequence[Subject] = ()) -> Report:
+    """One study, pool or votes file in full, or several side by side. With `table`, only the table of that name."""
+    subjects, by, criterion = subjects_of(scope) + [within(scope, file) for file in files], scope.by, scope.criterion
+    if by and len(subjects) > 1:
+        raise UserError("Results can be split for one study, or for several that are pooled.")
     names = [subject.name for subject in subjects]
     subjects = [
         replace(subject, name=f"{subject.name} ({at})") if names.count(subject.name) > 1 else subject
@@ -156,16 +144,16 @@ def report_of(
     return report.only(table) if table else report
 
 
-def opening_report(subject: Subject) -> Report:
-    """The verdict and the summary, from each submission's scores alone. It has no signature."""
-    tables = tables_of(replace(subject, scores_only=True), "", "summary", "")[:2]
-    simulated = subject.votes.setup.simulated
-    return Report(subject.name, "", tables, notes(subject), subject.labels, simulated, counts(subject))
-
-
 def counts(subject: Subject) -> dict[str, int]:
     votes = subject.votes
     return {"submissions": len(votes), "judges": len(votes.judges), "documents": len(votes.documents)}
+
+
+def on_document(scope: Scope, key: str) -> Subject:
+    """Only the votes on this document are read."""
+    if scope.pool or scope.final:
+        raise UserError("One document's votes are shown for one round, and have no final analysis.")
+    return subject_of(scope, Q(item__in=scope.study.items.filter(document__key=key)))
 
 
 def document_report(subject: Subject, key: str, across: slice = slice(document.COLUMNS), criterion: str = "") -> Report:

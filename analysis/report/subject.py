@@ -34,12 +34,16 @@ class Subject:
     epsilon: float = EPSILON  # the alt-test's margin in a model's favour
     others: Sequence[CriterionVotes] = ()  # the further criteria
     rounds: Sequence["Subject"] = ()  # what a pooled analysis is made from
-    scores_only: bool = False  # whether to leave out judges' agreement, which needs every single vote
     shared: dict = field(default_factory=dict)  # what is worked out once for several sections or criteria
 
     @property
     def criteria(self) -> list[CriterionVotes]:
         return [CriterionVotes(self.criterion, self.votes, self.uncleansed, self.models), *self.others]
+
+    @property
+    def studies(self) -> list[Study]:
+        """Its study, or those that are pooled. A votes file has none."""
+        return [each.study for each in self.rounds or [self] if each.study]
 
     def on(self, *criteria: CriterionVotes) -> "Subject":
         """The same subject with these criteria in place of its own."""

@@ -14,15 +14,17 @@ from django.db.models import CharField, F, QuerySet, Value
 from django.db.models.functions import Cast
 
 from analysis.criteria import CriterionVotes
-from analysis.model_votes import submission_id, with_models
+from analysis.model_votes import submission_id
+from analysis.report.building import subject_of
+from analysis.report.scope import Scope
 from analysis.stats.votes import ATTENTIVE, PLACE, SAME_ADDRESS, Votes
-from analysis.stored_votes import columns, criteria_of
+from analysis.stored_votes import columns
 from analysis.votes_file.columns import ABOUT_MODELS, COLUMNS, HEADER
 from analysis.votes_file.reading import join_sources
 from extraction.common.spreadsheets import csv_lines, csv_text
 from extraction.common.wording import count
 from extraction.text.normal import normalise
-from judging.models import Study
+from judging.models import Answer, ModelAnswer, Study
 
 BATCH = 20_000  # rows in one piece of text
 JSON_FIELDS = [*COLUMNS, "simulated", "criterion", "model"]
@@ -36,9 +38,18 @@ class Column(NamedTuple):
     values: list  # one for each code
 
 
-def export_votes(study: Study, cleansed: bool = True, recruiter_ids: bool = False) -> Iterator[str]:
-    """The file, piece by piece: one criterion after another, and within each, people's rows before models'."""
-    criteria = with_models(study, criteria_of(study, cleansed=cleansed), cleansed=cleansed)
+def criteria_in(scope: Scope, cleansed: bool) -> list[CriterionVotes]:
+    return [part.criteria[0] for part in subject_of(scope, cleansed=cleansed).apart(scope.criterion)]
+
+
+def export_votes(scope: Scope, cleansed: bool = True, recruiter_ids: bool = False) -> Iterator[str]:
+    """The file, piece by piece. The votes are read at once, so a mistake in the scope shows before the first piece."""
+    return csv_pieces(scope, criteria_in(scope, cleansed), cleansed, recruiter_ids)
+
+
+def csv_pieces(scope: Scope, criteria: list[CriterionVotes], cleansed: bool, recruiter_ids: bool) -> Iterator[str]:
+    """One criterion after another, and within each, people's rows before models'."""
+    study = scope.study
     optional = {"criterion": study.options.criteria, "recruiter_id": recruiter_ids, "uri": study.corpus.vocabulary}
     optional |= dict.fromkeys(ABOUT_MODELS, criteria[0].models)
     header = HEADER + [name for name, wanted in optional.items() if wanted]
@@ -49,8 +60,8 @@ def export_votes(study: Study, cleansed: bool = True, recruiter_ids: bool = Fals
         lines = csv_lines(zip(*values, [""] * len(values[0]), strict=True))
         return [f"{line[:-3]}\r\n" for line in lines] if names[-1] == header[-1] else [line[:-2] for line in lines]
 
-    excluded = applied(study) if cleansed else ""
-    details = {name: details_of(study, votes, recruiter_ids, name) for name, votes in voters(criteria[0])}
+    excluded = applied(scope) if cleansed else ""
+    details = {name: details_of(scope, votes, recruiter_ids, name) for name, votes in voters(criteria[0])}
     for criterion in criteria:
         for model, votes in voters(criterion):
             found = vote_columns(votes, criterion.name)
@@ -83,7 +94,11 @@ def model_columns(votes: Votes, pages: np.ndarray, model: str) -> dict[str, Colu
     return found
 
 
-def votes_as_json(study: Study, cleansed: bool = True) -> Iterator[str]:
+def votes_as_json(scope: Scope, cleansed: bool = True) -> Iterator[str]:
+    return json_pieces(scope.study, criteria_in(scope, cleansed))
+
+
+def json_pieces(study: Study, criteria: list[CriterionVotes]) -> Iterator[str]:
     """A list of objects with the JSON_FIELDS, and with a vocabulary also `uri`, piece by piece."""
     fields = [*JSON_FIELDS, "uri"] if study.corpus.vocabulary else JSON_FIELDS
 
@@ -94,7 +109,7 @@ def votes_as_json(study: Study, cleansed: bool = True) -> Iterator[str]:
 
     yield "["
     comma = 1  # the length of the one before the first object
-    for criterion in with_models(study, criteria_of(study, cleansed=cleansed), cleansed=cleansed):
+    for criterion in criteria:
         for model, votes in voters(criterion):
             found = vote_columns(votes, criterion.name)
             for name, value in {"simulated": votes.setup.simulated, "model": bool(model)}.items():
@@ -112,8 +127,8 @@ def uri_column(study: Study, phrases: Column) -> Column:
     return Column(phrases.codes, [subject and subject.uri for subject in found])
 
 
-def applied(study: Study) -> str:
-    in_force = study.exclusions.in_force().count()
+def applied(scope: Scope) -> str:
+    in_force = sum(study.exclusions.in_force().count() for study in scope.studies)
     return f"These votes were exported with {count(in_force, 'exclusion')} applied." if in_force else ""
 
 
@@ -170,10 +185,10 @@ def page_values(votes: Votes) -> dict[str, list]:
     }
 
 
-def details_of(study: Study, votes: Votes, recruiter_ids: bool, model: str) -> dict[str, list]:
+def details_of(scope: Scope, votes: Votes, recruiter_ids: bool, model: str) -> dict[str, list]:
     """By submission code. A submission that was withdrawn since the votes were read has empty cells."""
-    rows: QuerySet = study.model_answers.filter(judge__name=model) if model else study.answers.all()
-    answers = rows.annotate(
+    rows: QuerySet = ModelAnswer.objects.all() if model else Answer.objects.all()
+    answers = rows.filter(study__in=scope.studies).annotate(
         time=Cast("created", CharField()),  # in UTC, and much faster than a datetime
         recruit=F("judge__recruiter_id") if recruiter_ids and not model else Value(""),
     )

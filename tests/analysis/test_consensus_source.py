@@ -7,6 +7,7 @@ from django.core.management import call_command
 from analysis.consensus_source import save_consensus
 from analysis.evaluation.scoring import evaluate
 from analysis.evaluation.settings import Settings
+from analysis.report.scope import Scope
 from extraction.errors import UserError
 from extraction.models import PhraseList
 from extraction.storing import store_run
@@ -33,7 +34,7 @@ def test_it_covers_the_judged_documents_less_what_is_excluded_and_says_that_it_i
     simulate(study, 2, 1, RATES)
     item = study.answers.first().item
     exclude(study, "a fragment", phrases=[(item.pk, item.phrases[item.lists[1][0]])])
-    run = save_consensus(study)
+    run = save_consensus(Scope.of(study))
     assert sorted(len(row.phrases) for row in PhraseList.objects.filter(run=run)) == [4, 5]
     assert "simulated" in run.signature
 
@@ -51,11 +52,11 @@ def test_without_a_consensus_nothing_is_stored(design, submissions, threshold, w
     study = make_study(design=design)
     simulate(study, submissions, 1)
     with pytest.raises(UserError, match=words):
-        save_consensus(study, threshold=threshold)
+        save_consensus(Scope.of(study), threshold=threshold)
     assert not study.corpus.runs.filter(name="consensus").exists()
 
 
-@pytest.mark.parametrize("save", [save_consensus, best_individual])
+@pytest.mark.parametrize("save", [lambda study: save_consensus(Scope.of(study)), best_individual])
 @pytest.mark.parametrize("state", ["as saved", "study deleted", "saved by an earlier release"])
 def test_sources_that_the_judges_never_saw_are_left_out_with_the_reason(save, state):
     corpus = make_corpus(sources=["author", "synonym", "random", "tf"])
@@ -72,16 +73,18 @@ def test_sources_that_the_judges_never_saw_are_left_out_with_the_reason(save, st
     scores = report.only("scores").tables[0].frame
     assert sorted(scores["source"]) == ["author", "synonym"] and scores["increase"].isna().all()
     assert "did not show random and tf@v2" in report.notes[0]
-    assert len(evaluate([(corpus, None)], Settings(["tf@v1"], gold.name)).only("scores").tables[0].frame) == 1
+    assert (
+        len(evaluate([(corpus, None)], Settings(sources=["tf@v1"], gold=gold.name)).only("scores").tables[0].frame) == 1
+    )
     with pytest.raises(UserError, match="did not show random"):
-        evaluate([(corpus, None)], Settings(["random"], gold.name))
+        evaluate([(corpus, None)], Settings(sources=["random"], gold=gold.name))
 
 
 def test_a_later_study_does_not_score_its_new_source_against_the_consensus():
     corpus = make_corpus()
     first = make_study("first", corpus, sources=["author", "synonym"])
     simulate(first, 12, 3)
-    save_consensus(first)
+    save_consensus(Scope.of(first))
     simulate(make_study("second", corpus), 12, 3)
     out = io.StringIO()
     call_command("report", "second", "--gold", "consensus", "--table", "automatic", "--format", "json", stdout=out)

@@ -5,6 +5,7 @@ import statistics
 import pytest
 from django.core.management import CommandError, call_command
 
+from analysis.report.scope import Scope
 from analysis.votes_file.writing import export_votes
 from judging.simulation import simulate
 from tests.support.factories import make_study
@@ -76,7 +77,7 @@ def test_a_pilot_gives_the_spread_and_the_reading_time(tmp_path):
     assert live["submissions"] < plan("--difference", 0.05)[0]["submissions"] / 4
     seconds = statistics.median(study.answers.values_list("seconds", flat=True))
     assert live["hours"] == pytest.approx(live["submissions"] * seconds / 3600)
-    (tmp_path / "votes.csv").write_text("".join(export_votes(study)), newline="")
+    (tmp_path / "votes.csv").write_text("".join(export_votes(Scope.of(study))), newline="")
     assert plan("--difference", 0.05, "--votes", tmp_path / "votes.csv")[0]["submissions"] == live["submissions"]
 
 

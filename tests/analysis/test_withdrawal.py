@@ -14,6 +14,7 @@ from analysis.evaluation.scoring import corpus_scores
 from analysis.evaluation.settings import Settings
 from analysis.models import Snapshot
 from analysis.report import snapshots
+from analysis.report.scope import Scope
 from judging import erasing
 from judging.best_individual import best_individual
 from judging.exclusions import withdraw
@@ -38,10 +39,12 @@ def lists(study, name):
 def test_every_saved_version_is_made_again_from_the_other_votes_of_its_time():
     study = make_study(size=1)
     judge_of(study, "amber d1n0")
-    expected = [run.lists.get().phrases for run in (save_consensus(study, threshold=0.3), best_individual(study))]
+    expected = [
+        run.lists.get().phrases for run in (save_consensus(Scope.of(study), threshold=0.3), best_individual(study))
+    ]
     leaver = judge_of(study, "cedar d1n4", "cedar d1n3")
-    runs = [save_consensus(study, threshold=0.3), best_individual(study)]
-    runs += [save_consensus(study, threshold=0.3), best_individual(study, "best")]
+    runs = [save_consensus(Scope.of(study), threshold=0.3), best_individual(study)]
+    runs += [save_consensus(Scope.of(study), threshold=0.3), best_individual(study, "best")]
     assert all("cedar d1n4" in run.lists.get().phrases[:3] for run in runs)
     scores = corpus_scores(study.corpus, Settings(gold="consensus")).tables[0].frame
     judge_of(study, "birch d1n2")
@@ -54,7 +57,7 @@ def test_every_saved_version_is_made_again_from_the_other_votes_of_its_time():
 def test_a_source_with_no_votes_left_is_deleted_or_emptied_if_a_study_uses_it():
     study = make_study(size=1)
     leaver = judge_of(study, "cedar d1n4")
-    save_consensus(study), best_individual(study)
+    save_consensus(Scope.of(study)), best_individual(study)
     later = make_study("later", study.corpus, sources=["author", "best-individual"])
     withdraw(study, leaver)
     assert "consensus" not in study.corpus.sources() and lists(study, "best-individual") == []
@@ -72,20 +75,21 @@ def test_a_judge_who_withdraws_while_a_source_is_saved_is_left_out(monkeypatch):
         return made
 
     monkeypatch.setattr(consensus_source, "consensus_phrases", interrupted)
-    save_consensus(study, threshold=0.3)
+    save_consensus(Scope.of(study), threshold=0.3)
     assert lists(study, "consensus") == [["amber d1n0"]]
 
 
 def test_the_stored_dashboard_is_emptied_even_if_it_is_being_rendered(monkeypatch):
     study = make_study(size=1)
     leaver = judge_of(study, "cedar d1n4")
-    old = snapshots.for_page(study)[0].html
+    view = snapshots.View(Scope.of(study))
+    old = snapshots.for_page(view)[0].html
     assert "cedar d1n4" in old
-    monkeypatch.setattr("analysis.report.dashboard.rendered", lambda *_: withdraw(study, leaver) or {"html": old})
-    snapshots.refresh(study)
-    assert Snapshot.objects.values_list(*snapshots.PAGES).get() == ("", "", "")
+    monkeypatch.setattr("analysis.report.dashboard.rendered", lambda *_: withdraw(study, leaver) or old)
+    snapshots.refresh(view)
+    assert Snapshot.objects.get().html == ""
     monkeypatch.undo()
-    assert "There are no votes yet" in snapshots.for_page(study)[0].html
+    assert "There are no votes yet" in snapshots.for_page(view)[0].html
 
 
 def stored_bytes():

@@ -7,7 +7,8 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError
 
-from analysis.report.building import of_file, of_rounds, of_study
+from analysis.report.building import of_file, of_study, subject_of
+from analysis.report.scope import Scope
 from judging.lifecycle import delete_study
 from judging.model_judging.from_server import ModelRun
 from judging.models import ModelAnswer, Study
@@ -191,7 +192,7 @@ def test_pooled_rounds_keep_a_model_s_votes_and_places(server, keyjury):
     keyjury("create_study", "second", "--continues", "trial")
     for slug in ("trial", "second"):
         keyjury("model_judge", slug, "--model", "m")
-    pooled = of_rounds([first, Study.named("second")])
+    pooled = subject_of(Scope.of(first, Study.named("second"), pool=True))
     assert (len(pooled.votes), len(pooled.models["m"])) == (0, 8)
     assert set(pooled.models["m"].scores["place"]) == {1, 2, 3}
 

@@ -5,8 +5,9 @@ import json
 import pytest
 from django.core.management import CommandError
 
-from analysis.report.building import study_report
+from analysis.report.building import report_of
 from analysis.report.downloads import contents
+from analysis.report.scope import Scope
 from judging.designs.catalogue import DESIGNS
 from judging.models import Study
 from judging.simulation import simulate
@@ -104,7 +105,7 @@ def test_criteria_are_tested_apart_and_together(ask, tables):
     ]
     assert [row["criterion"] for row in found["model_summary"]] == ["fit"] * 3 + ["form"] * 3
     assert tables("trial", "--criterion", "form")["model_agreement"] == found["model_agreement"][2:]
-    report = study_report(Study.named("trial"), table="model_agreement")
+    report = report_of(Scope.of(Study.named("trial")), table="model_agreement")
     for ending in ("txt", "json", "tex", "html"):
         assert b"the model good could stand in for a person here." in contents(report, ending)
     assert contents(report, "xlsx").startswith(b"PK")

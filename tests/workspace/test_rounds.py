@@ -1,9 +1,12 @@
 """Sources, editing, rounds and pooling, as a researcher uses them in the pages and the API."""
 
+import json
+
 import pytest
 
 from extraction.storing import store_run
 from judging.models import Study
+from judging.simulation import simulate
 from tests.support.factories import make_study
 from tests.support.judges import Visitor
 from tests.support.researchers import csv_file
@@ -73,8 +76,10 @@ def test_rounds_are_pooled_only_for_those_who_may_see_them(ada, ben):
     ada.press(follow(ada, SETTINGS, "Next round"), "Create and open", slug="later", sources=["author", "random"])
     page = follow(ada, "/studies/trial/", "All rounds pooled")
     assert "Pooled results of trial + later" in page.text and "random v2" in page.text
-    assert "later" not in ben.open("/studies/trial/compare/?pool=1").text + ben.open(SETTINGS).text
-    assert ben.open("/studies/trial/compare/?pool=1&with=later").status == 404
+    assert "later" not in ben.open("/studies/trial/?pool=1").text + ben.open("/studies/trial/compare/?pool=1").text
+    assert "later" not in ben.open("/studies/trial/").text + ben.open(SETTINGS).text
+    for page in ("", "news/", "compare/", "download/votes.csv"):
+        assert ben.open(f"/studies/trial/{page}?pool=1&with=later").status == 404
     assert ben.open("/new-study/trial-corpus/?continues=trial").status == 403
 
 
@@ -111,3 +116,16 @@ def test_the_api_does_all_of_it(ada):
     assert [(each["title"], each["submissions"]) for each in detail["wordings"]] == [("", 2), ("Mended", 0)]
     summary = api.get("studies/later/report", pool=True, table="summary").json()["tables"]["summary"]
     assert {row["source"] for row in summary} == {"author", "roget", "random@v1", "random@v2"}
+
+
+def test_the_api_and_the_settings_page_pool_votes_and_consensus(ada):
+    study = make_study(owner=ada.user, size=2)
+    simulate(study, 6, 3)
+    new_version(study)
+    ada.press(follow(ada, SETTINGS, "Next round"), "Create and open", slug="later", sources=["author", "random"])
+    simulate(Study.named("later"), 6, 3)
+    votes = json.loads(ada.api().get("studies/later/votes", pool=True).getvalue())
+    assert {vote["source"] for vote in votes} == {"author", "synonym", "random@v1", "random@v2"}
+    assert ada.api().get("studies/later/votes.csv", criterion="none").status_code == 422
+    ada.press(ada.open(SETTINGS), "Save consensus", pool="1")
+    assert "study:trial+later|submissions:12" in study.corpus.source("consensus").signature

@@ -8,6 +8,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from analysis.report.building import of_study
+from analysis.report.scope import Scope
 from analysis.report.sections import exclusions
 from analysis.report.sections.verdict import headline
 from analysis.stats.verdict import verdict_of
@@ -36,7 +37,7 @@ def verdict(*arguments):
 
 def exported(study, folder):
     study.refresh_from_db()
-    (folder / "votes.csv").write_text("".join(export_votes(study)), newline="")
+    (folder / "votes.csv").write_text("".join(export_votes(Scope.of(study))), newline="")
     return "--votes", folder / "votes.csv"
 
 

@@ -13,6 +13,7 @@ from judging.derived import free_name
 from workspace import access
 from workspace.api.schemas import STARTED, Call, Input, SourceOut, started
 from workspace.jobs import starting
+from workspace.scope import scope_for
 from workspace.views.settings import archive_file, newest_submission
 
 router = Router(tags=["Studies"])
@@ -23,6 +24,7 @@ ARCHIVE: dict[str, Any] = {"responses": {200: {"description": "OK", "content": {
 class Consensus(Input):
     source: str = Field("", description="Its name. The default is consensus, or consensus-SLUG if that is in use.")
     threshold: float = Field(0.5, description="Keep the phrases whose probability is above this.")
+    pool: bool = Field(False, description="Use the votes of this study and its other rounds.")
     criterion: str = Field("", description="The criterion to use, if there are several.")
 
 
@@ -37,7 +39,8 @@ def save_consensus(request: Call, slug: str, body: Consensus) -> Run:
 
     study = access.study_or_404(request, slug)
     access.corpus_or_404(request.user, study.corpus.name, change=True)
-    return save_consensus(study, body.source or free_name(study, "consensus"), body.threshold, body.criterion)
+    scope = scope_for(request, study, pool=body.pool, criterion=body.criterion)
+    return save_consensus(scope, body.source or free_name(study, "consensus"), body.threshold)
 
 
 @router.get("/studies/{slug:slug}/archive", openapi_extra=ARCHIVE)

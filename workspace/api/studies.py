@@ -3,8 +3,9 @@ from typing import Any
 
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
-from ninja import Query, Router, Status
+from ninja import Field, Query, Router, Status
 
+from analysis.report.scope import Scope
 from analysis.verdict_rules import set_different_people
 from extraction.errors import UserError
 from judging.comments import comments_of
@@ -15,10 +16,23 @@ from workspace import access
 from workspace.api import schemas
 from workspace.api.schemas import STARTED, Call, started
 from workspace.jobs import starting
+from workspace.scope import scope_for
 
 router = Router(tags=["Studies"])
 
 VOTES_FILE = {"responses": {200: {"description": "OK", "content": {"text/csv": {"schema": {"type": "string"}}}}}}
+
+
+class VotesWanted(schemas.Input):
+    cleansed: bool = Field(True, description="With false, the excluded votes too.")
+    criterion: str = Field("", description="Only the criterion of this name.")
+    pool: bool = Field(False, description="The votes of this study and its other rounds.")
+    rounds: str = Field("", description="With pool, the studies to pool it with, if not all its rounds: a,b.")
+
+
+def scope_asked(request: Call, slug: str, rounds: str = "", pool: bool = False, **choices: Any) -> Scope:
+    others = [name.strip() for name in rounds.split(",") if name.strip()]
+    return scope_for(request, access.study_or_404(request, slug), others, pool or bool(others), **choices)
 
 
 @router.get("/studies", response=schemas.Listed[schemas.StudyOut])
@@ -86,19 +100,11 @@ def count_judges(request: Call, slug: str, body: schemas.SharedAddress) -> dict[
 @router.get("/studies/{slug:slug}/report", response=schemas.ReportOut)
 def read_report(request: Call, slug: str, choices: Query[schemas.Reporting]) -> HttpResponse:
     """Every table of the report, as `keyjury report --format json` gives them."""
-    from analysis.report.building import study_report
+    from analysis.report.building import report_of
     from analysis.report.renderings import render
 
-    study = access.study_or_404(request, slug)
-    named = [access.study_or_404(request, name.strip()) for name in choices.rounds.split(",") if name.strip()]
-    rounds = named or (access.other_rounds(request, study) if choices.pool else None)
-    report = study_report(
-        study,
-        **choices.model_dump(exclude={"pool", "rounds"}),
-        rounds=rounds,
-        sees_corpus=access.may_see_corpus(request, study),
-    )
-    return HttpResponse(render(report, "json"), "application/json")
+    scope = scope_asked(request, slug, **choices.model_dump(exclude={"table"}))
+    return HttpResponse(render(report_of(scope, choices.table), "json"), "application/json")
 
 
 @router.get("/studies/{slug:slug}/comments", response=schemas.Listed[schemas.CommentOut])
@@ -108,16 +114,18 @@ def read_comments(request: Call, slug: str, paging: Query[schemas.Paging], searc
 
 
 @router.get("/studies/{slug:slug}/votes", response=list[schemas.VoteOut])
-def read_votes(request: Call, slug: str, cleansed: bool = True) -> StreamingHttpResponse:
-    """A row for every phrase shown and every source that proposed it. With cleansed=false, excluded votes too."""
+def read_votes(request: Call, slug: str, wanted: Query[VotesWanted]) -> StreamingHttpResponse:
+    """A row for every phrase shown and every source that proposed it."""
     from analysis.votes_file.writing import votes_as_json
 
-    return StreamingHttpResponse(votes_as_json(access.study_or_404(request, slug), cleansed), "application/json")
+    scope = scope_asked(request, slug, **wanted.model_dump(exclude={"cleansed"}))
+    return StreamingHttpResponse(votes_as_json(scope, wanted.cleansed), "application/json")
 
 
 @router.get("/studies/{slug:slug}/votes.csv", openapi_extra=VOTES_FILE)
-def read_votes_file(request: Call, slug: str, cleansed: bool = True) -> StreamingHttpResponse:
+def read_votes_file(request: Call, slug: str, wanted: Query[VotesWanted]) -> StreamingHttpResponse:
     """The votes file with all its columns, as `keyjury export_votes` writes it."""
     from analysis.votes_file.writing import export_votes
 
-    return StreamingHttpResponse(export_votes(access.study_or_404(request, slug), cleansed), "text/csv; charset=utf-8")
+    scope = scope_asked(request, slug, **wanted.model_dump(exclude={"cleansed"}))
+    return StreamingHttpResponse(export_votes(scope, wanted.cleansed), "text/csv; charset=utf-8")

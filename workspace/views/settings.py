@@ -26,6 +26,7 @@ from judging.setup import editing
 from workspace import access
 from workspace.forms.fields import slug_field
 from workspace.jobs import starting
+from workspace.scope import scope_in
 from workspace.views import recruits
 from workspace.views.common import Request, ask_first, change_sharing, follow, mistakes_on, mistakes_shown, posted
 from workspace.views.planning import PlanForm
@@ -140,7 +141,7 @@ def save_best(request: Request, slug: str) -> HttpResponse:
     with mistakes_shown(request):
         criterion = request.POST.get("criterion", "")
         if "consensus" in request.POST:
-            run = save_consensus(study, free_name(study, "consensus"), criterion=criterion)
+            run = save_consensus(scope_in(request, study), free_name(study, "consensus"))
         else:
             run = best_individual(study, free_name(study, "best-individual"), criterion)
         messages.success(request, f"The corpus {corpus} has a new source, {run.name}.")

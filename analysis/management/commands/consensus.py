@@ -1,15 +1,16 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from analysis.report.scope import command_scope
 from extraction.common.command import KeyJuryCommand
-from judging.models import Study
 
 
 class Command(KeyJuryCommand):
     help = "Save the judges' consensus as a gold source. `evaluate --gold` then scores any source against it."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("slug", metavar="SLUG")
+        parser.add_argument("slugs", nargs="+", metavar="SLUG")
+        parser.add_argument("--pool", action="store_true", help="Use these studies together, or all the rounds of one.")
         parser.add_argument("--source", default="consensus", metavar="NAME", help="its name (default: consensus)")
         parser.add_argument(
             "--threshold",
@@ -24,9 +25,9 @@ class Command(KeyJuryCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         from analysis.consensus_source import save_consensus
 
-        study = Study.named(options["slug"])
-        run = save_consensus(study, options["source"], options["threshold"], options["criterion"])
+        scope = command_scope(options["slugs"], options["pool"], criterion=options["criterion"])
+        run = save_consensus(scope, options["source"], options["threshold"])
         self.say(
             f"Saved the source {run.name}. To score against it, run: "
-            f"keyjury evaluate {study.corpus.name} --gold {run.name}"
+            f"keyjury evaluate {scope.study.corpus.name} --gold {run.name}"
         )

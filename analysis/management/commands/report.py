@@ -5,11 +5,13 @@ from typing import Any
 from analysis.management.meaning import add_meaning, meaning_in
 from analysis.report.downloads import FILES, contents
 from analysis.report.renderings import render
+from analysis.report.scope import command_scope
 from analysis.report.structure import EPSILON, FORMATS
 from extraction.common.command import KeyJuryCommand, positive, refuse_unused
 from extraction.errors import UserError
 from extraction.text.match import RULES
-from judging.models import Study
+
+CHOICES = ["pool", "criterion", "final", "gold", "match", "by", "epsilon"]
 
 
 class Command(KeyJuryCommand):
@@ -69,30 +71,25 @@ class Command(KeyJuryCommand):
             )
         if files := [slug for slug in slugs if "." in slug]:
             raise UserError(f"{files[0]} is not the name of a study. For a votes file, use --votes {files[0]}.")
-        studies = [Study.named(slug) for slug in slugs]
+        scope = command_scope(slugs, **{name: options[name] for name in CHOICES})
 
-        from analysis.report.building import document_report, finalised, of_file, of_rounds, of_study, report_of
+        from analysis.report.building import document_report, of_file, on_document, report_of, within
         from analysis.report.sections.verdict import ASK_FOR_FINAL
 
-        rules = options["gold"], options["match"]
         refuse_unused(options, "pool", not votes and document is None, "whole studies, not --votes or --document")
-        if options["pool"]:
-            subjects = [of_rounds(studies if len(studies) > 1 else list(studies[0].rounds()), *rules)]
-        else:
-            subjects = [of_study(study, *rules, document, sees_corpus=True) for study in studies]
-        subjects += [of_file(path, *rules, options["panel"], **meaning) for path in votes]
         refuse_unused(options, "final", document is None, "a report of all documents. Leave --document out")
-        if options["final"]:
-            subjects = [finalised(subject) for subject in subjects]
-        rated = any(each.votes.design.rated for subject in subjects[len(studies) :] for each in subject.criteria)
+        read = [of_file(path, options["panel"], **meaning) for path in votes]
+        rated = any(each.votes.design.rated for subject in read for each in subject.criteria)
         refuse_unused(options, "scale", rated, "a votes file of ratings. If these are ratings, add --design")
-        refuse_unused(options, "epsilon", document is None and len(subjects) == 1, "the report of one study or file")
+        alone = scope.pool or len(slugs) + len(votes) == 1
+        refuse_unused(options, "epsilon", document is None and alone, "the report of one study or file")
         if document is None:
-            report = report_of(subjects, options["by"], options["table"], options["criterion"], options["epsilon"])
+            report = report_of(scope, options["table"], read)
             if any(ASK_FOR_FINAL in table.note for table in report.tables):
                 self.say("To ask for the final analysis, add --final.")
         else:
-            report = document_report(subjects[0], document, criterion=options["criterion"])
+            subject = within(scope, read[0]) if read else on_document(scope, document)
+            report = document_report(subject, document, criterion=scope.criterion)
         if output:
             output.write_bytes(contents(report, ending))
             self.say(f"Saved {output}.")

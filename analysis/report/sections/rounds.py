@@ -60,9 +60,9 @@ def overview(subject: Subject) -> Table:
 
 
 def notes(subject: Subject) -> list[str]:
-    studies = [each.study for each in subject.rounds if each.study]
-    if not studies:
+    if not subject.rounds:
         return []
+    studies = subject.studies
     found = ["These rounds are pooled. Two sources are compared only on the pages that showed both."]
     if sum(study.round == 1 for study in studies) > 1:
         found.append("These studies do not continue each other, so a person who judged in two counts as two judges.")

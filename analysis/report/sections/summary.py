@@ -23,8 +23,7 @@ def tables(subject: Subject) -> list[Table]:
     setup, design = votes.setup, votes.design
     rows = sorted(scores(verdict), key=lambda row: (row.mean is None, -(row.mean or 0)))
     frame = pd.DataFrame(map(asdict, rows)).astype(dict.fromkeys(FIGURES, float))
-    alpha = None if subject.scores_only else agreement.alpha(subject)
-    frame = frame.assign(source=[votes.sources[row.source] for row in rows], alpha=alpha)
+    frame = frame.assign(source=[votes.sources[row.source] for row in rows], alpha=agreement.alpha(subject))
     frame.insert(0, "criterion", None)
 
     scope = Wording(verdict, setup).scope
@@ -47,7 +46,7 @@ def tables(subject: Subject) -> list[Table]:
         f"‡ Significantly worse than the best, {scope} and in general." if "‡" in marks.values() else "",
         "Every source above a line is significantly better than every source below it." if breaks else "",
         without_winner([verdict]),
-        "" if subject.scores_only else agreement.in_words(subject),
+        agreement.in_words(subject),
     ]
     return [
         Table(

@@ -10,8 +10,8 @@ from scipy import stats
 
 from analysis.cleansing.judges import over_criteria
 from analysis.consensus_source import save_consensus
-from analysis.report import dashboard
 from analysis.report.building import of_file
+from analysis.report.scope import Scope
 from analysis.steering import steer
 from analysis.votes_file.writing import votes_as_json
 from analysis.withdrawal import MAKERS
@@ -111,7 +111,7 @@ def test_a_study_reports_and_exports_each_criterions_own_votes(judged, keyjury, 
     means = {(name, names[at]): stored[name][at] / stored["n"][at] for name in ("Fit", "Style") for at in stored.index}
     found = tables("trial")
     assert {(row["criterion"], row["source"]): row["mean"] for row in found["summary"]} == pytest.approx(means)
-    votes = pd.DataFrame(json.loads("".join(votes_as_json(study))))
+    votes = pd.DataFrame(json.loads("".join(votes_as_json(Scope.of(study)))))
     assert votes.groupby(["criterion", "source"])["value"].mean().to_dict() == pytest.approx(means)
     assert len(found["exclusions"]) == 1
     assert "For “Style”, they were asked “Is it well put?”" in str(found["datasheet"])
@@ -121,11 +121,11 @@ def test_a_study_reports_and_exports_each_criterions_own_votes(judged, keyjury, 
 
 def test_the_dashboard_switches_between_criteria_and_links_to_each_ones_tables(judged, client, owner):
     study = judged(submissions=6, judges=3, criterion=TWO, design="set-preference")
-    page = html.fromstring(dashboard.rendered(study)["html"])
+    client.force_login(owner)
+    page = html.fromstring(client.get("/studies/trial/").text)
     ids = page.xpath("//@id")
     assert len(ids) == len(set(ids))
-    assert [label.text_content().strip() for label in page.xpath("//*[@id='criteria']/label")] == ["Fit", "Style"]
-    client.force_login(owner)
+    assert page.xpath("//*[@id='criteria']/a//text()") == ["All criteria", "Fit", "Style"]
     (link,) = page.xpath("//*[@id='win_rates-2']//a[text()='CSV']/@href")
     rows = csv.DictReader(io.StringIO(client.get(f"/studies/trial/{link}").content.decode("utf-8-sig")))
     assert {row["criterion"] for row in rows} == {"Style"}
@@ -159,7 +159,11 @@ def test_a_flag_needs_half_of_the_criteria():
     assert judges.to_dict("list") == {"judge": ["j", "k"], "submissions": [4, 4], "flags": [["disagrees"], []]}
 
 
-@pytest.mark.parametrize(("kind", "save"), [("consensus", save_consensus), ("best-individual", best_individual)])
+def consensus_of(study, criterion=""):
+    return save_consensus(Scope.of(study, criterion=criterion))
+
+
+@pytest.mark.parametrize(("kind", "save"), [("consensus", consensus_of), ("best-individual", best_individual)])
 def test_a_saved_source_comes_from_the_chosen_criterion(judged, kind, save):
     study = judged(size=1, submissions=3, judges=3, criterion=TWO)
     phrases = study.items.get().phrases
@@ -170,7 +174,7 @@ def test_a_saved_source_comes_from_the_chosen_criterion(judged, kind, save):
         save(study)
     run = save(study, criterion="style")
     assert run.lists.get().phrases[0] == phrases[8]
-    assert MAKERS[kind](study, run).lists[0][1][0] == phrases[8]  # as after a withdrawal
+    assert MAKERS[kind]([study], run).lists[0][1][0] == phrases[8]  # as after a withdrawal
 
 
 def test_a_pilot_gives_a_plan_for_each_criterion(judged, keyjury):

@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from analysis.report.building import study_report
+from analysis.report.building import report_of
 from analysis.report.charts import shortened
 from analysis.report.downloads import contents
 from analysis.report.renderings.cells import cells
+from analysis.report.scope import Scope
 from judging.exclusions import exclude
 
 T5 = ["T5-large finetuned on KP20k (beam 10)", "T5-large finetuned on OpenKP (beam 10)"]
@@ -34,7 +35,7 @@ def test_every_chart_keeps_the_words_that_tell_sources_apart_and_states_exclusio
         source.label = label
         source.save()
     exclude(study, "asleep", answers=[study.answers.first()])
-    report = study_report(study)
+    report = report_of(Scope.of(study))
     for name in ("comparisons", "summary", "cooccurrence", "score_by_rank"):
         text = " ".join(" ".join(etree.fromstring(contents(report.only(name), "svg")).itertext()).split())
         assert "KP20k" in text and "OpenKP" in text, name
@@ -44,14 +45,14 @@ def test_every_chart_keeps_the_words_that_tell_sources_apart_and_states_exclusio
 @pytest.mark.parametrize("design", ["checklist", "phrase-rating"])
 def test_a_sources_name_never_decides_a_format_or_a_heading(judged, design):
     names = ["top_p", "p", "source", "mean"]
-    odd = grids(study_report(judged("odd", sources=names, design=design)))
+    odd = grids(report_of(Scope.of(judged("odd", sources=names, design=design))))
     for name in ("score_by_rank", "coverage", "cooccurrence" if design == "checklist" else "document_ratings"):
         assert odd[name].headings[-4:] == names and all(odd[name].numeric[-4:])
     assert {len(text) for row in odd["score_by_rank"].rows for text in row[1:] if text != "10.000"} == {len("0.000")}
 
 
 def test_each_f1_is_labelled_and_the_gold_source_is_not_scored_against_itself(judged, keyjury):
-    found = grids(study_report(judged()))
+    found = grids(report_of(Scope.of(judged())))
     assert found["precision_recall"].headings[-1] == "Hussey’s F1 (ticked phrases)"
     assert [row[0] for row in found["precision_recall"].rows] == ["synonym", "random"]
     assert found["automatic"].rows[1][0] == "Automatic F1 (exact)"
@@ -81,4 +82,4 @@ def test_a_judge_who_withdrew_from_an_excluded_burst_is_not_said_to_count(judged
     gone.answers.all().delete()
     study.judges.filter(pk=gone.pk).update(withdrawn=True)
     exclude(study, "a script", judges=others)
-    assert study_report(study, table="bursts").tables[0].meaning.endswith("All are excluded.")
+    assert report_of(Scope.of(study), table="bursts").tables[0].meaning.endswith("All are excluded.")

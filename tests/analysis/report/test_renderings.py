@@ -12,8 +12,9 @@ from pypdf import PdfReader
 from python_calamine import CalamineWorkbook
 
 from analysis.report import charts
-from analysis.report.building import study_report
+from analysis.report.building import report_of
 from analysis.report.downloads import contents
+from analysis.report.scope import Scope
 from analysis.report.structure import Report, Table
 
 PHRASES = ["=SUM(A1)", "<b>", "50% & more", "关键词", r"\input{x}", "[a]", "$x_1^2$", "http://x.org", "Ключ 😀"]
@@ -80,5 +81,5 @@ def test_latex_compiles_and_keeps_each_phrase(report, engine, tmp_path):
 @pytest.mark.parametrize("design", ["checklist", "set-rating"])
 def test_a_whole_report_compiles(judged, awkward_corpus, design, tmp_path):
     study = judged(corpus=awkward_corpus, design=design)
-    text = typeset("pdflatex", contents(study_report(study), "tex"), tmp_path)
+    text = typeset("pdflatex", contents(report_of(Scope.of(study)), "tex"), tmp_path)
     assert "Datasheet" in text and "These votes are simulated" in text

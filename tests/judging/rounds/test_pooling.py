@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 from django.core.management import CommandError
 
-from analysis.report.building import of_rounds, of_study
+from analysis.report.building import of_study, subject_of
+from analysis.report.scope import Scope
 from extraction.storing import store_run
 from judging.models import Study
 from judging.setup.editing import edit_study
@@ -52,7 +53,7 @@ def test_a_judge_does_not_agree_with_themselves(design):
     store_run(pilot.corpus, "random", "again", [(each.pk, ["other"]) for each in pilot.corpus.documents.all()])
     main = next_round(pilot)
     simulate(main, 3, 1)
-    subject = of_rounds([pilot, main])
+    subject = subject_of(Scope.of(pilot, main, pool=True))
     assert (len(subject.votes), len(subject.votes.judges), len(subject.tally.sizes)) == (6, 1, 0)
 
 

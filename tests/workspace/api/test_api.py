@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from analysis.report.scope import Scope
 from analysis.votes_file.writing import export_votes
 from extraction.models import Corpus
 from judging.models import Study
@@ -121,7 +122,7 @@ def test_votes_come_as_json_and_as_the_votes_file_and_agree_with_the_report(ada,
     assert {(vote["document"], vote["phrase"], vote["value"]) for vote in votes} == {
         ("007", phrase, int(phrase == "=sum(a1)")) for phrases in lists.values() for phrase in phrases
     }
-    assert api.get("studies/trial/votes.csv").getvalue().decode() == "".join(export_votes(study))
+    assert api.get("studies/trial/votes.csv").getvalue().decode() == "".join(export_votes(Scope.of(study)))
     selections = api.get("studies/trial/report", table="selections").json()["tables"]["selections"]
     assert {row["source"]: row["selected"] for row in selections} == {"author": 1, "random": 0}
     assert api.get("studies/trial/report", match="loose").status_code == 422

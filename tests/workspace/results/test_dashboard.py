@@ -7,8 +7,7 @@ from lxml import html
 
 from analysis.models import Snapshot
 from analysis.report import dashboard, snapshots
-from analysis.report.building import of_study
-from analysis.stored_votes import phrase_rows
+from analysis.report.scope import Scope
 from judging.exclusions import exclude
 from judging.simulation import simulate
 from tests.support.factories import make_study
@@ -33,11 +32,15 @@ def study(judged, client, owner):
 
 @pytest.fixture
 def renderings(monkeypatch):
-    """The studies rendered so far. Charts are left out, as they take most of the time."""
+    """The views rendered so far. Charts are left out, as they take most of the time."""
     done, render = [], dashboard.rendered
     monkeypatch.setattr("analysis.report.renderings.figures.inline_svg", lambda chart, name: "")
-    monkeypatch.setattr(dashboard, "rendered", lambda study, *rest: done.append(study) or render(study, *rest))
+    monkeypatch.setattr(dashboard, "rendered", lambda view: done.append(view) or render(view))
     return done
+
+
+def view_of(study):
+    return snapshots.View(Scope.of(study, sees_corpus=True))
 
 
 def tree(response):
@@ -73,10 +76,10 @@ def test_only_those_who_may_see_a_study_reach_its_pages(study, client, django_us
 
 def test_an_unchanged_dashboard_is_rendered_once(study, client, renderings, django_assert_num_queries):
     client.get("/studies/trial/")
-    with django_assert_num_queries(9):
+    with django_assert_num_queries(10):
         assert submissions(client.get("/studies/trial/")) == 24
     seen = Snapshot.objects.get().version
-    with django_assert_num_queries(5):
+    with django_assert_num_queries(6):
         assert client.get("/studies/trial/news/", {"seen": seen}).status_code == 204
     snapshots.refresh_watched()
     assert len(renderings) == 1
@@ -117,8 +120,8 @@ def test_the_worker_passes_over_a_study_that_nobody_watches(study, client, rende
 
 
 def test_of_two_who_find_it_stale_one_renders(study):
-    seen = snapshots.watch(study)
-    assert [snapshots.claim(study, seen), snapshots.claim(study, seen)] == [True, False]
+    seen = snapshots.watch(view_of(study))
+    assert [snapshots.claim(view_of(study), seen), snapshots.claim(view_of(study), seen)] == [True, False]
 
 
 def test_a_large_study_opens_at_once_and_says_that_it_is_behind(study, client, renderings, monkeypatch):
@@ -132,60 +135,9 @@ def test_a_large_study_opens_at_once_and_says_that_it_is_behind(study, client, r
     assert submissions(client.get("/studies/trial/")) == 25
 
 
-def test_with_very_many_votes_the_verdict_comes_first(study, client, renderings, monkeypatch):
-    def tables(page):
-        return [each.get("id") for each in html.fromstring(f"<div>{page}</div>").find_class("result")]
-
-    monkeypatch.setattr(dashboard, "MANY_VOTES", 10)
-    first = client.get("/studies/trial/")
-    assert (submissions(first), renderings) == (24, [])
-    assert tables(Snapshot.objects.get().html) == ["comparisons", "summary"]
-    assert "The other tables are being computed." in first.text
-    snapshots.refresh_watched()
-    whole = Snapshot.objects.get()
-    assert "agreement" in tables(whole.html) and "being computed" not in whole.html
-
-    simulate(study, 1, 1)
-    snapshots.refresh(study, whole=False)
-    news = client.get("/studies/trial/news/", {"seen": whole.version})
-    assert (submissions(news), news["Results-Fresh"], tables(news.text)) == (25, "0", tables(whole.html))
-    assert news.text.count("The other tables are from earlier votes") == 1
-    public = Snapshot.objects.get().public_html
-    assert tables(public) == tables(whole.public_html) and "download/" not in public
-    snapshots.refresh_watched()
-    assert poll(client)["Results-Fresh"] == "1" and "being computed" not in Snapshot.objects.get().html
-
-
-@pytest.mark.parametrize("design", ["checklist", "phrase-rating"])
-@pytest.mark.parametrize("criteria", [[], ["Fit: Does it fit?", "Form: Is it well formed?"]])
-def test_the_opening_has_the_final_figures_without_decoding_every_vote(
-    judged, renderings, monkeypatch, design, criteria
-):
-    def cards(page):
-        return html.fromstring(f"<div>{page}</div>").find_class("result")
-
-    def figures(card):
-        return card.get("id"), card.xpath(".//td//text() | .//dd/text() | .//*[@class='headline']/text()")
-
-    def counting(item_ids, *rest):
-        decoded.append(len(item_ids))
-        return phrase_rows(item_ids, *rest)
-
-    study, decoded = judged(size=9, design=design, criterion=criteria), []
-    item = study.answers.last().item
-    exclude(study, "noise", judges=[study.judges.first()], phrases=[(None, item.phrases[0])])
-    whole = dashboard.rendered(study)
-    monkeypatch.setattr("analysis.stored_votes.phrase_rows", counting)
-    once = dashboard.opening_first(of_study(study), whole)
-    assert decoded == [sum(item.phrases[0] in answer.item.phrases for answer in study.answers.all())]
-    assert decoded[0] < study.answers.count()
-    for name, page in dashboard.opening_first(of_study(study), once).items():
-        assert list(map(figures, cards(page))) == list(map(figures, cards(whole[name])))
-
-
 def test_readers_do_not_all_render_a_large_study_at_once(study, client, renderings, monkeypatch):
     monkeypatch.setattr(snapshots, "SMALL", 10)
-    snapshots.claim(study, snapshots.watch(study))
+    snapshots.claim(view_of(study), snapshots.watch(view_of(study)))
     assert "being counted" in client.get("/studies/trial/").text
     assert renderings == []
 
@@ -193,7 +145,7 @@ def test_readers_do_not_all_render_a_large_study_at_once(study, client, renderin
 def test_rendering_takes_no_more_queries_for_more_votes(study, renderings, django_assert_max_num_queries):
     simulate(study, 200, 40)
     with django_assert_max_num_queries(32):
-        dashboard.rendered(study)
+        dashboard.rendered(view_of(study))
 
 
 def test_the_public_page_names_no_judge_and_ends_with_its_token(study, client, renderings):

@@ -1,11 +1,14 @@
 """A study's documents, and each one's votes beside its text."""
 
+from urllib.parse import urlencode
+
 from django.core.paginator import Paginator
 from django.db.models import Count, Q
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from analysis.cleansing.submissions import describe, for_listing
+from analysis.report.scope import Scope
 from judging.exclusions import counted
 from judging.serving.text_layout import blocks
 from workspace.access import owns, study_or_404
@@ -30,18 +33,18 @@ def documents(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def document(request: HttpRequest, slug: str, position: int) -> HttpResponse:
-    from analysis.report.building import document_report, of_study
+    from analysis.report.building import document_report, on_document
     from analysis.report.renderings.page import card
     from analysis.report.sections.document import COLUMNS
 
     study = study_or_404(request, slug)
     text = get_object_or_404(study.items.select_related("document"), position=position).document
-    subject = of_study(study, document=text.key)
+    scope = Scope.of(study)
+    subject = on_document(scope, text.key)
     page, across = page_of(request, len(subject.votes), COLUMNS)
-    report, query = document_report(subject, text.key, across), QueryDict(mutable=True)
-    query.update({"document": text.key, "page": str(page.number)})
+    report, query = document_report(subject, text.key, across), urlencode({"document": text.key, "page": page.number})
     context = {"document": text, "blocks": blocks(text.text), "page": page, "report": report}
-    context |= {**links(study, query), "cards": [card(table, report.labels) for table in report.tables]}
+    context |= {**links(scope), "query": f"?{query}", "cards": [card(table, report.labels) for table in report.tables]}
     answers = for_listing(study.answers.filter(pk__in=subject.votes.submissions["id"].iloc[across].tolist()))
     context |= {"submissions": [describe(study, each) for each in answers], "may_change": owns(request.user, study)}
     return render(request, "workspace/results/document.html", context)

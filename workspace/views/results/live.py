@@ -1,75 +1,99 @@
 """The dashboard and the public page, each with the address that it polls."""
 
-from django.http import HttpRequest, HttpResponse
+from dataclasses import replace
+
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.template.loader import render_to_string
 from django.views.decorators.cache import never_cache
 
 from analysis import verdict_rules
-from analysis.models import Snapshot
 from analysis.report import snapshots
+from analysis.report.scope import Scope
+from analysis.report.snapshots import View
+from extraction.errors import UserError
+from judging.criteria import criterion_names
 from judging.models import Study
-from workspace.access import may_see_corpus, other_rounds, owns, study_or_404
+from workspace.access import other_rounds, owns, study_or_404
+from workspace.scope import scope_in
+from workspace.views.results.reports import refused
 
 
-def results(request: HttpRequest, study: Study, snapshot: Snapshot, public: bool) -> str:
-    if public:
-        return snapshot.public_html
-    snapshot.refresh_from_db(fields=["html", "corpus_html"])
-    return snapshot.corpus_html if snapshot.corpus_html and may_see_corpus(request, study) else snapshot.html
-
-
-def controls(request: HttpRequest, study: Study) -> dict[str, bool]:
+def controls(request: HttpRequest, scope: Scope) -> dict[str, object]:
     """Which buttons the reader gets. New votes can change that while the page is open."""
+    study = scope.study
     excluded = study.exclusions.in_force().exclude(judge=None).values("judge")
     return {
         "may_change": owns(request.user, study),
         "shared_address": verdict_rules.counted_as_one(study).exclude(pk__in=excluded).exists(),
-        "final_on_request": verdict_rules.final_on_request(study),
+        "final_on_request": not (scope.pool or scope.final) and all(map(verdict_rules.final_on_request, scope.studies)),
+        "other_analysis": replace(scope, final=not scope.final),
     }
 
 
-def page(request: HttpRequest, study: Study, public: bool = False) -> HttpResponse:
-    snapshot, fresh = snapshots.for_page(study)
-    context = {
-        "study": study,
-        "snapshot": snapshot,
-        "fresh": fresh,
-        "results": results(request, study, snapshot, public),
-    }
-    if public:
+def by_criterion(scope: Scope) -> list[Scope]:
+    """For all criteria together and for each one, if there is a choice."""
+    names = criterion_names(scope.study)
+    return [replace(scope, criterion=name) for name in ["", *names]] if len(names) > 1 else []
+
+
+def page(request: HttpRequest, view: View) -> HttpResponse:
+    scope, (snapshot, fresh) = view.scope, snapshots.for_page(view)
+    context = {"study": scope.study, "scope": scope, "snapshot": snapshot, "fresh": fresh}
+    context["by_criterion"] = by_criterion(scope)
+    if view.public:
         return render(request, "workspace/results/public.html", context)
-    context |= {"other_rounds": other_rounds(request, study), **controls(request, study)}
+    context |= controls(request, scope)
+    context["in_order"] = sorted(scope.studies, key=lambda study: (study.round, study.created))
+    if len(scope.studies) > 1:
+        context["one_study"] = replace(scope, studies=(scope.study,), pool=False, gold="")
+    elif other_rounds(request, scope.study):
+        context["all_rounds"] = replace(scope, pool=True, final=False, gold="")
     return render(request, "workspace/results/dashboard.html", context)
 
 
-def news(request: HttpRequest, study: Study, public: bool = False) -> HttpResponse:
+def news(request: HttpRequest, view: View) -> HttpResponse:
     """No content while the reader has the newest snapshot."""
-    snapshot, fresh = snapshots.for_poll(study)
+    scope, (snapshot, fresh) = view.scope, snapshots.for_poll(view)
     headers = {"Results-Version": snapshot.version, "Results-Fresh": str(int(fresh))}
     if snapshot.version in ("", request.GET.get("seen")):
         return HttpResponse(status=204, headers=headers)
-    parts = ["live_state"] if public else ["live_state", "final_analysis", "one_address"]
-    context = {"study": study, **({} if public else controls(request, study))}
+    parts = ["live_state"] if view.public else ["live_state", "final_analysis", "one_address"]
+    context = {"study": scope.study, "scope": scope, **({} if view.public else controls(request, scope))}
     outside = "".join(render_to_string(f"workspace/parts/{name}.html", context, request).strip() for name in parts)
-    return HttpResponse(results(request, study, snapshot, public) + outside, headers=headers)
+    return HttpResponse(snapshot.html + outside, headers=headers)
 
 
 @never_cache
 def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
-    return page(request, study_or_404(request, slug))
+    study = study_or_404(request, slug)
+    try:
+        return page(request, View(scope_in(request, study)))
+    except UserError as error:
+        return refused(request, study, error)
 
 
 @never_cache
 def dashboard_news(request: HttpRequest, slug: str) -> HttpResponse:
-    return news(request, study_or_404(request, slug))
+    try:
+        return news(request, View(scope_in(request, study_or_404(request, slug))))
+    except UserError as error:
+        raise Http404 from error
+
+
+def public_view(request: HttpRequest, token: str) -> View:
+    """A visitor chooses nothing but the criterion, so they can reach no other study, and cause little work."""
+    study, criterion = get_object_or_404(Study, public_token=token), request.GET.get("criterion", "")
+    if criterion not in ("", *criterion_names(study)):
+        raise Http404
+    return View(Scope.of(study, criterion=criterion), public=True)
 
 
 @never_cache
 def public(request: HttpRequest, token: str) -> HttpResponse:
-    return page(request, get_object_or_404(Study, public_token=token), public=True)
+    return page(request, public_view(request, token))
 
 
 @never_cache
 def public_news(request: HttpRequest, token: str) -> HttpResponse:
-    return news(request, get_object_or_404(Study, public_token=token), public=True)
+    return news(request, public_view(request, token))

@@ -1,57 +1,35 @@
-"""One table in full, comparisons, and downloads. The query string holds the options of `keyjury report`."""
+"""One table in full, comparisons, and downloads. The query string holds the scope."""
 
-import math
 from dataclasses import replace
 from itertools import chain
 
 from django.core.paginator import Page, Paginator
-from django.http import Http404, HttpRequest, HttpResponse, QueryDict, StreamingHttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
 from analysis.report import downloads
-from analysis.report.structure import EPSILON, Report
+from analysis.report.scope import Scope
+from analysis.report.structure import Report
 from extraction.errors import UserError
+from extraction.models import AUTHOR
 from extraction.text.match import usable_rules
 from judging.models import Study
-from workspace.access import may_see_corpus, other_rounds, study_or_404
+from workspace.access import study_or_404
+from workspace.scope import scope_in
 
 ROWS = 100
-MOST_COMPARED = 5
 
 
-def asked_for(request: HttpRequest, study: Study, table: str = "") -> Report:
-    from analysis.report.building import document_report, finalised, of_rounds, of_study, report_of
-    from analysis.report.sections.document import COLUMNS
-
-    asked = request.GET
-    if any("\0" in value for _, values in asked.lists() for value in values):
-        raise Http404
-    if "document" in asked:
-        subject = of_study(study, document=asked["document"])
-        return document_report(subject, asked["document"], page_of(request, len(subject.votes), COLUMNS)[1])
-    others = asked.getlist("with")
-    if len(others) > MOST_COMPARED:
-        raise UserError(f"Choose at most {MOST_COMPARED} other studies.")
-    studies = [study, *(study_or_404(request, slug) for slug in others)]
-    gold, match = asked.get("gold", ""), asked.get("match") or "exact"
-    if "pool" in asked:
-        subjects = [of_rounds(studies if others else [study, *other_rounds(request, study)], gold, match)]
-    else:
-        subjects = [of_study(each, gold, match, sees_corpus=may_see_corpus(request, each)) for each in studies]
-    if asked.get("final") == "1":
-        subjects = [finalised(subject) for subject in subjects]
-    try:
-        epsilon = float(asked.get("epsilon") or EPSILON)
-    except ValueError:
-        epsilon = math.nan  # which the report refuses, in its own words
-    return report_of(subjects, asked.get("by", ""), table, asked.get("criterion", ""), epsilon)
+def links(scope: Scope) -> dict[str, object]:
+    """What a page needs so that its links and forms keep the scope."""
+    base = reverse("study", args=[scope.study.slug])
+    return {"study": scope.study, "scope": scope, "links": True, "base": base, "query": scope.query}
 
 
-def links(study: Study, query: QueryDict) -> dict[str, object]:
-    """What a card needs to link to its downloads."""
-    suffix = f"?{query.urlencode()}" if query else ""
-    return {"study": study, "links": True, "base": reverse("study", args=[study.slug]), "query": suffix}
+def refused(request: HttpRequest, study: Study, error: UserError, template: str = "table") -> HttpResponse:
+    context = {**links(Scope.of(study)), "error": error}
+    return render(request, f"workspace/results/{template}.html", context, status=400)
 
 
 def page_of(request: HttpRequest, size: int, each: int) -> tuple[Page, slice]:
@@ -60,35 +38,53 @@ def page_of(request: HttpRequest, size: int, each: int) -> tuple[Page, slice]:
 
 
 def table(request: HttpRequest, slug: str, name: str) -> HttpResponse:
+    """With several criteria, a table's name gives that table for each of them."""
+    from analysis.report.building import report_of
     from analysis.report.renderings.cells import readable
     from analysis.report.renderings.page import card
 
     study = study_or_404(request, slug)
-    sources = study.reachable_sources(may_see_corpus(request, study))
-    context = {**links(study, request.GET), "rules": usable_rules(), "sources": sources}
-    context |= {"gold": request.GET.get("gold") or "author", "epsilon": request.GET.get("epsilon") or str(EPSILON)}
     try:
-        report = asked_for(request, study, name)
+        scope = scope_in(request, study)
+        report = report_of(scope, name)
     except UserError as error:
-        return render(request, "workspace/results/table.html", {**context, "error": error}, status=400)
-    frame = readable(report.tables[0])
-    page, part = page_of(request, 0 if frame is None else len(frame), ROWS)
-    shown = card(report.tables[0], report.labels, part)
-    return render(request, "workspace/results/table.html", {**context, "report": report, "card": shown, "page": page})
+        return refused(request, study, error)
+    frames = [frame for frame in map(readable, report.tables) if frame is not None]
+    page, part = page_of(request, max(map(len, frames), default=0), ROWS)
+    sources = {name: run.label for name, run in study.reachable_sources(scope.sees_corpus).items()}
+    context = {
+        "report": report,
+        "table": report.tables[0],
+        "cards": [card(each, report.labels, part) for each in report.tables],
+        "page": page,
+        "rules": usable_rules(),
+        "sources": report.labels if scope.pool else sources,
+        "gold": scope.gold or AUTHOR,
+    }
+    return render(request, "workspace/results/table.html", links(scope) | context)
 
 
 def compare(request: HttpRequest, slug: str) -> HttpResponse:
+    from analysis.report.building import report_of
     from analysis.report.dashboard import rows_shown
     from analysis.report.renderings.page import card, in_parts
     from analysis.report.sections.split import choices
 
     study = study_or_404(request, slug)
+    try:
+        scope = scope_in(request, study)
+    except UserError as error:
+        return refused(request, study, error)
     others = Study.objects.visible_to(request.user).ready().exclude(pk=study.pk)
-    context = {**links(study, request.GET), "splits": choices(study), "chosen": request.GET.getlist("with")}
-    context["others"] = others.order_by("-id").values_list("slug", flat=True)[:50]
-    if request.GET.get("by") or context["chosen"] or "pool" in request.GET:
+    context = links(scope) | {
+        "splits": choices(scope.studies if scope.pool else [study]),
+        "others": others.order_by("-id").values_list("slug", flat=True)[:50],
+        "chosen": [each.slug for each in scope.studies[1:]],
+        "back": replace(scope, by="", studies=scope.studies if scope.pool else (study,)).query,
+    }
+    if scope.by or (len(scope.studies) > 1 and not scope.pool):
         try:
-            report = asked_for(request, study, "split" if request.GET.get("by") else "")
+            report = report_of(scope, "split" if scope.by else "")
         except UserError as error:
             return render(request, "workspace/results/compare.html", {**context, "error": error}, status=400)
         cards = [card(each, report.labels, rows_shown(each)) for each in report.tables]
@@ -100,27 +96,42 @@ def download(request: HttpRequest, slug: str, name: str, ending: str) -> HttpRes
     """`name` is a table's, or `report` for all of them, or `votes`. A table is saved as the page shows it."""
     from analysis.report.renderings.cells import as_shown
 
-    study = study_or_404(request, slug)
-    if (name, ending) == ("votes", "csv"):
-        return votes(request, study)
+    study, wanted = study_or_404(request, slug), "" if name == "report" else name
     if ending not in downloads.FILES:
         raise Http404
-    wanted = "" if name == "report" else name
     try:
-        report = asked_for(request, study, wanted)
+        scope = scope_in(request, study)
+        if (name, ending) == ("votes", "csv"):
+            return votes(request, scope)
+        report = to_download(request, scope, wanted)
         if wanted and ending in ("csv", "xlsx"):
             report = replace(report, tables=[as_shown(each) for each in report.tables])
-        return downloads.download(report, slug, ending, wanted)
+        return downloads.download(report, scope.name, ending, wanted)
     except UserError as error:
         raise Http404 from error
 
 
-def votes(request: HttpRequest, study: Study) -> StreamingHttpResponse:
+def to_download(request: HttpRequest, scope: Scope, table: str) -> Report:
+    from analysis.report.building import document_report, on_document, report_of
+    from analysis.report.sections.document import COLUMNS
+
+    if (key := request.GET.get("document")) is None:
+        return report_of(scope, table)
+    subject = on_document(scope, key)
+    return document_report(subject, key, page_of(request, len(subject.votes), COLUMNS)[1], scope.criterion)
+
+
+def votes(request: HttpRequest, scope: Scope) -> StreamingHttpResponse:
     from analysis.votes_file.writing import export_votes
 
     recruiter_ids, uncleansed = (request.GET.get(name) == "1" for name in ("recruiter_ids", "uncleansed"))
     if recruiter_ids:  # only the owner may know who the judges are
-        study_or_404(request, study.slug, change=True)
-    name = f"{study.slug}-votes{'-uncleansed' * uncleansed}{'-simulated' * study.simulated}.csv"
-    pieces = chain([downloads.BYTE_ORDER_MARK], export_votes(study, not uncleansed, recruiter_ids))
-    return StreamingHttpResponse(pieces, downloads.FILES["csv"], headers=downloads.attachment(name))
+        for study in scope.studies:
+            study_or_404(request, study.slug, change=True)
+    words = [scope.name, "votes"]
+    if uncleansed:
+        words.append("uncleansed")
+    if any(study.simulated for study in scope.studies):
+        words.append("simulated")
+    pieces = chain([downloads.BYTE_ORDER_MARK], export_votes(scope, not uncleansed, recruiter_ids))
+    return StreamingHttpResponse(pieces, downloads.FILES["csv"], headers=downloads.attachment(f"{'-'.join(words)}.csv"))

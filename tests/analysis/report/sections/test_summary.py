@@ -10,6 +10,7 @@ from pytest import approx
 
 from analysis.report.building import of_file, report_of
 from analysis.report.renderings import render
+from analysis.report.scope import Scope
 from analysis.report.structure import Marked, Range, Report, Table
 from tests.analysis.report.test_renderings import typeset
 
@@ -39,7 +40,7 @@ def test_the_summary_follows_the_verdict_with_plain_means_ranks_and_agreement(ra
 
 
 def test_its_latex_has_the_best_in_bold_and_marks_what_is_significant(rated, tmp_path):
-    report = report_of([of_file(rated)], table="summary")
+    report = report_of(Scope.of(), files=[of_file(rated)], table="summary")
     source = render(report, "latex")
     body = source.split(r"\midrule", 1)[1].split(r"\bottomrule")[0].strip().splitlines()
     assert [r"\textbf" in line for line in body] == [True, False, False, False, False, False]
@@ -85,5 +86,5 @@ def test_the_sentence_does_not_seem_to_prefer_a_beaten_source(votes_file):
         for at in range(60)
         for name, level, step in (("a", 8, 0), ("b", 2, 0), ("c", 2, 1))
     ]
-    headline = report_of([of_file(votes_file(*rows))]).tables[0].headline
+    headline = report_of(Scope.of(), files=[of_file(votes_file(*rows))]).tables[0].headline
     assert headline.startswith("This judge prefers a to c by 5.50 rating points and to b by 6.00 points")

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from analysis.report.renderings import render
 from analysis.report.renderings.figures import inline_svg
+from analysis.report.scope import Scope
 from analysis.report.sections import verdict
 from analysis.report.structure import FORMATS, Report
 from analysis.report.subject import Subject
@@ -162,7 +163,7 @@ def test_every_design_finds_the_better_source_and_its_export_gives_the_same_verd
     simulate(study, 180, options.get("panel", 45), RATES)
     found = table_of(votes_of(study))
     assert wins(found) == {("author", "synonym"), ("author", "random")}
-    (tmp_path / "votes.csv").write_text("".join(export_votes(study)), newline="")
+    (tmp_path / "votes.csv").write_text("".join(export_votes(Scope.of(study))), newline="")
     again = table_of(read_votes(tmp_path / "votes.csv"))
     pd.testing.assert_frame_equal(again.frame, found.frame)
     assert (again.headline, again.note) == (found.headline, found.note)
@@ -185,7 +186,7 @@ def test_a_panel_with_an_excluded_member_is_decided_by_the_others(tmp_path):
     study = make_study(size=50, panel=3)
     simulate(study, 150, 3, RATES)
     exclude(study, "careless", judges=study.judges.all()[:1])
-    (tmp_path / "votes.csv").write_text("".join(export_votes(study)), newline="")
+    (tmp_path / "votes.csv").write_text("".join(export_votes(Scope.of(study))), newline="")
     for votes in (votes_of(study), read_votes(tmp_path / "votes.csv")):
         assert table_of(votes).headline.startswith("For these 2 judges, author beats")
 
