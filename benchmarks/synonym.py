@@ -40,10 +40,14 @@ def documents(step):
     return [examples, reuters[::step], [pair for pair in reuters if len(pair[1]) >= 5], pmc]
 
 
+def is_hit(heads, gold, rule):
+    return bool(gold) and score(heads, gold, rule).accuracy == 1
+
+
 def figures(lists, sets):
     lists, rule = iter(lists), rule_named("substring")
     examples = sum(len({*next(lists)} & {*heads}) for _, heads in sets[0])
-    matched = [[score(next(lists), gold, rule).accuracy for _, gold in part] for part in sets[1:]]
+    matched = [[is_hit(next(lists), gold, rule) for _, gold in part] for part in sets[1:]]
     accuracies = np.array([100 * np.mean(part) for part in matched])
     return [*accuracies.round(1), abs(accuracies - PAPER).sum().round(1), examples]
 

@@ -11,7 +11,7 @@ from extraction.methods import extract, train
 from extraction.models import Corpus
 from extraction.text.languages.codes import STEMMED, language_code
 from extraction.text.languages.detection import detect
-from extraction.text.languages.stems import stem
+from extraction.text.languages.stems import nltk_stem
 from extraction.text.match import rule_named
 from extraction.text.scores import score
 from judging.setup.creation import create_study
@@ -146,8 +146,8 @@ def test_the_stem_rule_follows_the_language(language, phrase, other, same):
 
 def test_an_arabic_stem_does_not_depend_on_the_words_before_it():
     words = SAMPLES["ar"][0].split()
-    forwards = [stem.__wrapped__(word, "ar") for word in words]
-    assert [stem.__wrapped__(word, "ar") for word in reversed(words)] == forwards[::-1]
+    forwards = [nltk_stem(word, "ar") for word in words]
+    assert [nltk_stem(word, "ar") for word in reversed(words)] == forwards[::-1]
 
 
 @pytest.mark.parametrize("method", ["ranker", "kea"])
