@@ -40,7 +40,7 @@ class Extraction:
 
 @dataclass(frozen=True)
 class Training:
-    name: str = option(REQUIRED, "", "Name of the model", "The model's name. Its sources are named after it.")
+    name: str = option(REQUIRED, "", "Name of the model", "Its sources are named after it.")
     method: Literal[*TRAINABLE] = option(REQUIRED, "", "Method", "The method to train.")  # type: ignore[valid-type]
     gold: str = option(AUTHOR, "", "Keyphrases to learn from", "The source whose phrases the model should imitate.")
     split: str = option(

@@ -11,6 +11,7 @@ from extraction.text.fingerprint import fingerprint
 from judging.models import Study
 from tests.support.installation import SAMPLE
 from tests.support.researchers import run_jobs
+from workspace.models import Job
 
 
 @pytest.fixture
@@ -56,3 +57,15 @@ def test_the_api_samples_from_what_is_not_held_back(ada, corpus):
     ada.api().post("corpora/news/train", name="few", method="kea", hold_back=50, sample=3, seed=1)
     run_jobs()
     assert (len(learned("half")), len(learned("few"))) == (10, 3) and learned("few") < learned("half")
+
+
+def test_jobs_that_a_release_left_waiting_still_run(ada, corpus):
+    shared = {"seed": 0, "parameters": {"max_words": "2"}}
+    for kind, settings in {
+        "train": {"name": "own", "method": "kea", "gold": "author", "split": ""},
+        "extract": {"methods": ["own"], "top": 15, "source": ""},
+    }.items():
+        arguments = {"user": ada.user.pk, "corpus": corpus.pk, "settings": settings | shared}
+        Job.objects.create(owner=ada.user, title=kind, kind=kind, arguments=arguments)
+    run_jobs()
+    assert len(learned("own")) == corpus.source("own").lists.count() == 20
