@@ -14,6 +14,7 @@ from analysis.evaluation.settings import Settings
 from analysis.report.structure import EPSILON
 from extraction.common.command import names
 from extraction.common.options import REQUIRED, Names, default_of, web_options
+from extraction.corpora.options import DOCUMENTS_ONLY, Columns
 from extraction.options import Extraction, Training
 from judging.setup.options import Options
 from judging.setup.presets import PRESETS
@@ -69,6 +70,8 @@ def taking(name: str, kind: Any, base: type[Input] = Input, without: Sequence[st
     return create_model(name, __base__=base, **options)
 
 
+CorpusColumns = taking("CorpusColumns", Columns)
+ColumnChoices = taking("ColumnChoices", Columns, without=DOCUMENTS_ONLY)
 ScoringIn = taking("Scoring", Settings)
 ExtractionIn = taking("Extraction", Extraction)
 TrainingIn = taking("Training", Training)
@@ -83,34 +86,9 @@ class Paging(Input):
         return {"items": list(rows[self.offset : self.offset + self.limit]), "count": total}
 
 
-class ColumnChoices(Input):
-    id: str = Field("", description="The column of ids. Like the others, it is recognised if left out.")
-    keyphrases: str = Field("", description="The column of keyphrases; in a corpus, the authors'.")
-    separator: Literal["", "semicolon", "comma", "line", "bar", "dot", "tab", "period", "slash", "dash", "none"] = (
-        Field("", description="In a cell.")
-    )
-    sheet: str = Field("", description="The workbook's sheet.")
-    encoding: str = Field("", description="The encoding of files that are not UTF-8, such as windows-1250.")
-    as_written: bool = Field(
-        False, description="Keep every phrase whole, even if the lists look like a chat reply, a printout or scores."
-    )
-    skip_bad_files: bool = Field(False, description="Leave out the files that cannot be read, and import the rest.")
-
-
-LANGUAGE = Field("", description="The documents' language, such as de. It is detected if left out.")
-
-
-class CorpusColumns(ColumnChoices):
-    language: str = LANGUAGE
-    title: str = Field("", description="The column of titles.")
-    text: str = Field("", description="The column of texts.")
-    split: str = Field("", description="The column that says train or test.")
-    systems: list[str] | None = Field(None, description="The columns with a system's keyphrases.")
-
-
 class NewCorpus(Input):
     name: str
-    language: str = LANGUAGE
+    language: str = Field("", description="The documents' language, such as de. It is detected if left out.")
     rows: list[dict[str, Any]] = Field(
         alias="documents", description="Each with text, and perhaps id, title, keyphrases and split."
     )

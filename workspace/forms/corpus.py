@@ -1,9 +1,9 @@
 """Forms for uploading, reading columns, extracting and training."""
 
 import re
-from collections.abc import Callable, Iterable
-from functools import partial
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import Any, get_args
 
 from django import forms
 from django.http import QueryDict
@@ -11,6 +11,7 @@ from django.utils.http import urlencode
 
 from analysis.evaluation.conventions import CONVENTIONS
 from analysis.evaluation.settings import EMBEDDED, TABLES, Settings
+from extraction.corpora.options import DOCUMENTS_ONLY, ROLES, Columns, Separator
 from extraction.corpora.splits import matching
 from extraction.methods.catalogue import METHODS, TRAINABLE
 from extraction.models import AUTHOR, Corpus, Run
@@ -18,14 +19,12 @@ from extraction.options import Extraction, Training
 from extraction.text import can_embed
 from extraction.text.languages.codes import NAMES, UNKNOWN
 from extraction.text.match import usable_rules
-from workspace.forms.fields import Files, OptionsForm, described, slug_field
+from workspace.forms.fields import Files, OptionsForm, described, field_for, slug_field
 from workspace.forms.study import source_choices
 from workspace.middleware import MAX_UPLOAD
 from workspace.models import Upload
 
 SIZE = f"Up to {MAX_UPLOAD // 1000**2} MB."
-ROLES = {"id": "Id", "title": "Title", "text": "Text", "keyphrases": "Authors’ keyphrases", "split": "Split"}
-SEPARATORS = ["semicolon", "comma", "line", "bar", "dot", "tab", "period", "slash", "dash"]
 ENCODINGS = {
     "windows-1252": "Western European",
     "windows-1250": "Central European",
@@ -47,10 +46,8 @@ ENCODINGS = {
 HELD_BACK = 20  # per cent, where a corpus has no split to test a model on
 RECOGNISE = ("", "Detect automatically")
 # Few files raise these questions, so each is shown only when one has.
-QUESTIONS: dict[str, Callable[[], forms.Field]] = {
-    "as_written": partial(forms.BooleanField, label="These are my phrases. Keep them as written", required=False),
-    "skip_bad_files": partial(forms.BooleanField, label="Leave out the files that cannot be read", required=False),
-}
+QUESTIONS = ("as_written", "skip_bad_files")
+READING = {option.name: option for option in fields(Columns)}
 
 
 def as_choices(names: Iterable[str]) -> list[tuple[str, str]]:
@@ -94,24 +91,18 @@ class ReadingForm(forms.Form):
         super().__init__(data, use_required_attribute=False)
         preview = upload.preview
         header, roles = [column for column in preview["header"] if column], dict(preview.get("roles", []))
-        labels = {"id": "Document’s id", "keyphrases": "Keyphrases"} if upload.corpus else ROLES
         self.initial = {**preview["columns"], "name": preview["name"]}
         if upload.corpus:
             self.fields["name"] = source_field()
-        self.roles = list(labels) if header else []
+        self.roles = [role for role in ROLES if header and not (upload.corpus and role in DOCUMENTS_ONLY)]
         for role in self.roles:
-            choices = [RECOGNISE, *zip(header, header, strict=True)]
-            self.fields[role] = forms.ChoiceField(label=labels[role], choices=choices, required=False)
+            self.offer(role, choices=[RECOGNISE, *as_choices(header)])
             part = f"source {preview['name'] if upload.corpus else AUTHOR}" if role == "keyphrases" else role
             if len(found := [column for column in header if roles.get(column) == part]) == 1:
                 self.initial[role] = found[0]
-        if roles and not upload.corpus:
-            self.fields["systems"] = forms.MultipleChoiceField(
-                label="Columns with a system’s keyphrases",
-                choices=list(zip(header, header, strict=True)),
-                widget=forms.CheckboxSelectMultiple,
-                required=False,
-            )
+        if header and roles and not upload.corpus:
+            self.fields["keyphrases"].label = "Authors’ keyphrases"
+            self.offer("systems", choices=as_choices(header))
             self.initial["systems"] = [
                 column
                 for column in header
@@ -119,27 +110,21 @@ class ReadingForm(forms.Form):
             ]
         if not (upload.corpus or upload.extends):
             languages = [RECOGNISE, *sorted(NAMES.items(), key=lambda pair: pair[1]), (UNKNOWN, "Another language")]
-            self.fields["language"] = forms.ChoiceField(
-                label="Language of the documents", choices=languages, required=False
-            )
-        separators = [
-            RECOGNISE,
-            *((name, name.capitalize()) for name in SEPARATORS),
-            ("none", "None (one phrase per cell)"),
-        ]
-        self.fields["separator"] = forms.ChoiceField(
-            label="Separator between phrases", choices=separators, required=False
-        )
+            self.offer("language", choices=languages)
+        names = {"": RECOGNISE[1], "none": "None (one phrase per cell)"}
+        self.offer("separator", choices=[(name, names.get(name, name.capitalize())) for name in get_args(Separator)])
         if re.search(r"\.(xls\w?|ods)$", upload.name, re.IGNORECASE):
-            self.fields["sheet"] = forms.CharField(required=False, help_text="Leave this empty to detect the sheet.")
+            self.offer("sheet", help_text="Leave this empty to detect the sheet.")
         else:
-            encodings = [RECOGNISE, *((name, f"{script} ({name})") for name, script in ENCODINGS.items())]
-            self.fields["encoding"] = forms.ChoiceField(
-                label="Encoding, if it is not UTF-8", choices=encodings, required=False
-            )
-        for name, field in QUESTIONS.items():
+            encodings = [(name, f"{script} ({name})") for name, script in ENCODINGS.items()]
+            self.offer("encoding", choices=[RECOGNISE, *encodings])
+        for name in QUESTIONS:
             if name == preview.get("question") or preview["columns"].get(name):
-                self.fields[name] = field()
+                self.offer(name)
+
+    def offer(self, name: str, help_text: str = "", **special: Any) -> None:
+        """The labels and the choices say enough here."""
+        self.fields[name] = field_for(READING[name], help_text=help_text, **special)
 
     def reading(self) -> list[forms.BoundField]:
         return [field for field in self if field.name != "name"]

@@ -14,6 +14,7 @@ from django.db import transaction
 from extraction import storing
 from extraction.common.progress import Progress, silent
 from extraction.common.wording import count
+from extraction.corpora.options import Columns
 from extraction.errors import Note, UserError
 from extraction.models import Corpus
 from extraction.options import Extraction, Training
@@ -52,7 +53,6 @@ def created(made: creation.Created) -> Data:
 def preview_upload(upload: int, name: str, columns: Data, progress: Progress = silent) -> Data:
     """A file that cannot be read is a result too: the preview page asks how to read it."""
     from extraction import appending, importing
-    from extraction.corpora.tabular.columns import Columns
 
     file = uploads.kept(upload)
     try:
@@ -79,7 +79,6 @@ def preview_upload(upload: int, name: str, columns: Data, progress: Progress = s
 def import_upload(upload: int, name: str, columns: Data, progress: Progress = silent) -> Data:
     """As a new corpus of that name, as more documents for a corpus, or as a source of one."""
     from extraction import appending, importing
-    from extraction.corpora.tabular.columns import Columns
 
     file = uploads.kept(upload)
     with uploads.opened(file) as path, uploads.opened_vocabulary(file) as vocabulary:

@@ -26,6 +26,7 @@ from extraction.corpora.tabular.columns import (
     ColumnError,
     Columns,
     find,
+    header_names,
     named,
     numbered,
     paired,
@@ -99,7 +100,7 @@ def opens_json(file: File) -> bool:
 
 def _documents_table(file: File, columns: Columns) -> InputTable:
     needed = [columns.text, columns.text.rpartition(".")[2]] if columns.text else [*NAMES["text"], *PAIRED]
-    return table_of(file, columns.sheet, columns.names(), needed, "text")
+    return table_of(file, columns.sheet, header_names(columns), needed, "text")
 
 
 def read(files: list[File], columns: Columns) -> Reading:

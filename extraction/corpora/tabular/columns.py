@@ -1,44 +1,26 @@
 """Which column of a table holds what."""
 
 import re
-from dataclasses import dataclass
 from typing import Any
 
 from extraction.corpora import AUTHOR
+from extraction.corpora.options import Columns as Columns
 from extraction.corpora.records import one_line, some
 from extraction.corpora.tabular.jsons import ROW_LABEL
 from extraction.corpora.tabular.tables import InputTable, fold
 from extraction.errors import UserError
 
 
-@dataclass(frozen=True)
-class Columns:
-    """The user's own choices. Whatever is left empty is recognised."""
-
-    id: str = ""
-    title: str = ""
-    text: str = ""
-    keyphrases: str = ""
-    split: str = ""
-    systems: list[str] | None = None
-    separator: str = ""
-    sheet: str = ""
-    encoding: str = ""
-    as_written: bool = False
-    skip_bad_files: bool = False
-    language: str = ""
-    vocabulary: str = ""  # the path of its file
-
-    def names(self) -> list[str]:
-        """Every name by which to know a header."""
-        chosen = [self.id, self.title, self.text, self.keyphrases, self.split, *(self.systems or [])]
-        return [
-            *filter(None, chosen),
-            *(name for names in NAMES.values() for name in names),
-            *LIKELY_IDS,
-            *PAIRED,
-            *PAIRED.values(),
-        ]
+def header_names(columns: Columns) -> list[str]:
+    """Every name by which to know a header."""
+    chosen = [columns.id, columns.title, columns.text, columns.keyphrases, columns.split, *(columns.systems or [])]
+    return [
+        *filter(None, chosen),
+        *(name for names in NAMES.values() for name in names),
+        *LIKELY_IDS,
+        *PAIRED,
+        *PAIRED.values(),
+    ]
 
 
 class ColumnError(UserError):

@@ -1,7 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from extraction.common.command import names, refuse_unused, researcher
+from extraction.common.arguments import given_values
+from extraction.common.command import refuse_unused, researcher
+from extraction.corpora.options import Columns
 from extraction.errors import UserError
 from extraction.management.reading import ReadingCommand
 from extraction.models import Corpus
@@ -13,35 +15,22 @@ class Command(ReadingCommand):
         "TSV, Excel, JSON, JSON Lines, Parquet, one document a line, text, HTML, PDF, JATS, RIS, Web of Science, "
         "MEDLINE, Annif, Inspec and Reuters-21578."
     )
-    roles = ["id", "title", "text", "keyphrases", "split"]
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", metavar="PATH")
         parser.add_argument("--name", metavar="CORPUS", help="The new corpus's name.")
         parser.add_argument("--append", action="store_true", help="Add the documents to the corpus of that name.")
         parser.add_argument("--owner", metavar="USER", help="The researcher who will own it (default: all superusers).")
-        parser.add_argument(
-            "--language", default="", metavar="CODE", help="The documents' language, such as de (default: detected)."
-        )
-        parser.add_argument(
-            "--vocabulary",
-            default="",
-            metavar="FILE",
-            help="The controlled vocabulary of their subjects, as Annif's TSV or CSV.",
-        )
         self.add_reading_arguments(parser)
-        parser.add_argument(
-            "--systems", type=names, metavar="A,B", help="The columns that hold systems' keyphrases. Give '' for none."
-        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         from extraction.importing import import_corpus, preview_corpus
 
-        path, name, columns = options["path"], options["name"], self.columns(options)
+        path, name, columns = options["path"], options["name"], Columns(**given_values(Columns, options))
         refuse_unused(options, "append", name, "--name CORPUS")
         refuse_unused(options, "owner", not options["append"], "a new corpus")
         if options["append"]:
-            return self.append(Corpus.named(name), path, options)
+            return self.append(Corpus.named(name), path, columns, options["preview"])
         if options["preview"]:
             with self.progress("Reading") as progress:
                 summary = preview_corpus(path, columns, progress)
@@ -52,11 +41,11 @@ class Command(ReadingCommand):
             imported = import_corpus(path, name, columns, researcher(options["owner"]), progress)
         self.say("\n".join([*imported.summary.lines(), f"Stored as the corpus {name}."]))
 
-    def append(self, corpus: Corpus, path: str, options: dict[str, Any]) -> None:
+    def append(self, corpus: Corpus, path: str, columns: Columns, preview: bool) -> None:
         from extraction.appending import append_documents, preview_documents
 
-        if options["preview"]:
-            return self.show_preview(preview_documents(corpus, path, self.columns(options)))
+        if preview:
+            return self.show_preview(preview_documents(corpus, path, columns))
         with self.progress("Importing") as progress:
-            summary = append_documents(corpus, path, self.columns(options), progress).summary
+            summary = append_documents(corpus, path, columns, progress).summary
         self.say("\n".join([*summary.lines(), f"The corpus {corpus} now has {corpus.size:,} documents."]))
