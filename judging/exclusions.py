@@ -10,9 +10,8 @@ from django.utils import timezone
 
 from extraction.errors import UserError
 from extraction.text.normal import caseless, normalise
-from judging.dispatch import quotas, reservation, shares
+from judging.dispatch import quotas, shares
 from judging.models import Answer, Exclusion, Judge, Place, Source, Study
-from judging.serving.locking import locked
 
 # Sent with `study` and `since`, the time of the judge's first submission or None, inside the withdrawal's transaction.
 judge_withdrew = Signal()
@@ -58,7 +57,7 @@ def revising(study: Study, touched: Q) -> Iterator[None]:
         found = counted(study).filter(touched).values_list("judge", "item", "step")
         return set(found) if study.options.allocated else set()
 
-    with locked(study):
+    with study.locked():
         before = counting()
         yield
         after = counting()
@@ -96,17 +95,18 @@ def exclude(
             if target not in active
         )
         out = study.exclusions.in_force().values("judge")
-        quotas.release(study, list(Place.objects.filter(judge__in=out, held_until__isnull=False)))
+        for judge in study.judges.filter(pk__in=Place.objects.held().filter(judge__in=out).values("judge")):
+            quotas.release_judge(study, judge)
     return made
 
 
 def lift(study: Study, exclusions: Iterable[Exclusion]) -> int:
     """How many were lifted. They stay on the record."""
     chosen = study.exclusions.filter(pk__in=[exclusion.pk for exclusion in exclusions])
-    with locked(study):
+    with study.locked():
         with revising(study, Q(judge__in=chosen.values("judge")) | Q(pk__in=chosen.values("answer"))):
             lifted = chosen.filter(lifted=None).update(lifted=timezone.now())
-        if lifted and study.options.allocated and reservation.reserves_shares(study):
+        if lifted and shares.reserves_shares(study):
             for judge in study.judges.filter(pk__in=chosen.values("judge"), done__range=(1, study.share - 1)):
                 shares.restore(study, judge)
     return lifted

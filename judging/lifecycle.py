@@ -4,7 +4,6 @@ from extraction.errors import UserError
 from extraction.models import Corpus
 from judging.dispatch import admission, quotas
 from judging.models import Study
-from judging.serving.locking import locked
 from judging.sources import purge
 
 BATCH = 500
@@ -14,7 +13,7 @@ def open_study(study: Study) -> None:
     study.refresh_from_db()
     if study.lacks_texts():
         raise UserError(f"{study} came from an archive without texts, so judges would have nothing to read.")
-    with locked(study):
+    with study.locked():
         if not quotas.is_complete(study):
             was_closed = study.state == Study.State.CLOSED
             study.change(state=Study.State.OPEN, closed_because="", reopened=study.reopened or was_closed)

@@ -13,8 +13,8 @@ from judging.designs.assignment import Assignment, Unit
 from judging.designs.questionnaire import Questionnaire
 from judging.dispatch import admission, quotas
 from judging.dispatch.next_document import assignment_at, next_position
+from judging.dispatch.submission import submit
 from judging.models import Judge, Study
-from judging.serving.submission import submit
 
 DEFAULT_RATES = {"author": 0.4, "random": 0.1}
 OTHER_RATE = 0.2

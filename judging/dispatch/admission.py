@@ -1,16 +1,13 @@
 """Letting a judge in."""
 
 from datetime import timedelta
-from typing import Any
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db.models import Count, Max
 from django.utils import timezone
 
 from judging.dispatch import panel, quotas, reservation, shares
 from judging.models import Judge, Study
-from judging.serving import queries
-from judging.serving.locking import ADDRESSES, is_shared, locked, need_alone, with_others, write
 
 NETWORK_MEMORY = timedelta(hours=1)
 MAX_NEIGHBOURS = 1000  # new judges an hour from one address: twice a full lecture hall
@@ -25,26 +22,56 @@ class TooManyNewJudges(Exception):
 
 
 def has_room(study: Study) -> bool:
-    """Whether a newcomer would be let in."""
-    return reservation.sends_replacements(study) or has_vacancy(study)
+    """Whether a newcomer is worth welcoming."""
+    return study.gets_replacements or has_vacancy(study)
 
 
 def has_vacancy(study: Study) -> bool:
     if study.options.panel:
         return panel.has_seat_free(study)
-    if not study.options.per_document or shares.has_vacancy(study):
+    if not study.options.per_document or quotas.free_items(study).exists():
         return True
     quotas.expire_reservations(study)
-    return shares.has_vacancy(study)
+    return quotas.free_items(study).exists()
+
+
+def enrol(study: Study, newcomer: Judge) -> Judge:
+    """Store a judge at their first post, and reserve their documents or panel seat if the study needs that."""
+    with study.locked():
+        if known := study.judges.filter(code=newcomer.code).first():  # the second half of a double click
+            return known
+        if shares.reserves_shares(study):  # judges at work come before newcomers
+            quotas.expire_reservations(study)
+            shares.complete_shares(study)
+        if has_vacancy(study) or study.was_sent(newcomer):
+            return admit(study, newcomer)
+    raise StudyFull
+
+
+def admit(study: Study, newcomer: Judge) -> Judge:
+    if newcomer.network:
+        # Saying "not empty" too lets the database use the index, which leaves out forgotten addresses.
+        neighbours = Judge.objects.filter(network=newcomer.network).exclude(network="")
+        found = neighbours.aggregate(count=Count("pk"), origin=Max("origin"))
+        if settings.KEYJURY_RATE_LIMIT and found["count"] >= MAX_NEIGHBOURS:
+            raise TooManyNewJudges
+        newcomer.neighbours, newcomer.origin = found["count"], found["origin"] or newcomer.code
+    newcomer.study, newcomer.consent = study, study.options.consent
+    newcomer.save()
+    if study.options.panel:
+        take_seat(study, newcomer)
+    elif study.options.allocated:
+        shares.refill(study, newcomer)
+    return newcomer
 
 
 def take_seat(study: Study, judge: Judge) -> bool:
-    """Whether a judge has a seat on the panel, or can have one now."""
-    if panel.seated(study).filter(pk=judge.pk).exists() or reservation.is_excluded(judge):
-        return True
-    with locked(study):
+    """Whether a judge has a seat on the panel, or can have one now. An excluded judge needs none."""
+    with study.locked():
+        if judge in panel.seated(study) or judge.is_excluded():
+            return True
         judge.places.all().delete()
-        if not (reservation.is_sent(study, judge) or panel.has_seat_free(study)):
+        if not (study.was_sent(judge) or panel.has_seat_free(study)):
             return False
         judge.places.create(item=study.items.get(position=0), step=0, held_until=quotas.deadline(study))
     return True
@@ -55,65 +82,20 @@ def must_wait(study: Study, judge: Judge) -> bool:
     if study.share_done(judge) or study.state != Study.State.OPEN:
         return False
     if study.options.panel:
-        return panel.remaining(study, judge) > 0
+        return panel.has_work(study, judge, panel.seated(study))
     return study.options.allocated and reservation.has_unfinished_document(study, judge)
 
 
 def stop(study: Study, judge: Judge) -> None:
-    """The judge pressed Stop. Their documents stay reserved until the time limit, so that they can continue."""
+    """The judge pressed Stop. A share that they have begun stays reserved until it lapses, so that they can go on."""
     if not judge.pk:
         return
-    if not reservation.reserves_shares(study):
+    if not shares.reserves_shares(study) or study.share_done(judge):
         quotas.release_judge(study, judge)
     elif not judge.done:
-        with transaction.atomic():
+        with study.locked():
             quotas.release_judge(study, judge)
             judge.places.all().delete()  # if they come back, it is as a newcomer
-
-
-def enrol(study: Study, newcomer: Judge) -> Judge:
-    """Store a judge at their first post, and reserve their documents or panel seat if the study needs that."""
-    newcomer.study, newcomer.consent = study, study.options.consent
-    worth_trying = shares.may_have_plenty(study) if study.options.allocated else not study.options.panel
-    return with_others(study, lambda: admit(study, newcomer), worth_trying)
-
-
-def admit(study: Study, newcomer: Judge) -> Judge:
-    options, newcomer.pk = study.options, None
-    if not (found := insert(newcomer, shares.Outlook.columns(study))):  # the second half of a double click
-        return study.judges.get(code=newcomer.code)
-    (pk, neighbours, origin), outlook = found[0][:3], shares.Outlook(*found[0][3:])
-    if options.panel or not outlook.surely_vacant:
-        need_alone()
-        if not (has_vacancy(study) or reservation.is_sent(study, newcomer)):
-            raise StudyFull
-    if settings.KEYJURY_RATE_LIMIT and neighbours >= MAX_NEIGHBOURS:
-        raise TooManyNewJudges
-    newcomer.pk, newcomer.neighbours, newcomer.origin = pk, neighbours, origin
-    if options.panel:
-        take_seat(study, newcomer)
-    elif options.allocated:
-        shares.begin(study, newcomer, outlook.plenty)
-    return newcomer
-
-
-def insert(newcomer: Judge, wanted: queries.Columns) -> list[tuple[Any, ...]]:
-    """Gives their id, neighbours and origin, then the wanted columns. Nothing, if they are stored already."""
-    given = [field for field in Judge._meta.concrete_fields if field.name not in ("id", "neighbours", "origin")]
-    # Saying "not empty" too lets the database use the index, which leaves out forgotten addresses.
-    neighbours = "FROM judging_judge WHERE network = %s AND NOT (network = '')"
-    if newcomer.network and is_shared():  # only one can be the first at an address
-        sql = f"SELECT pg_advisory_xact_lock(%s, hashtext(%s)) WHERE NOT EXISTS (SELECT 1 {neighbours})"
-        write(sql, ADDRESSES, newcomer.network, newcomer.network)
-    return queries.returning(
-        {"id": (), "neighbours": (), "origin": (), **wanted},
-        f"INSERT INTO judging_judge ({', '.join(field.attname for field in given)}, neighbours, origin) "
-        f"SELECT {'%s, ' * len(given)} COUNT(*), COALESCE(NULLIF(MAX(origin), ''), %s) {neighbours} "
-        "ON CONFLICT (study_id, code) DO NOTHING",
-        *(field.get_db_prep_save(getattr(newcomer, field.attname), connection) for field in given),
-        newcomer.code if newcomer.network else "",
-        newcomer.network,
-    )
 
 
 def forget_networks() -> None:

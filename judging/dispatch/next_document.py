@@ -8,8 +8,8 @@ from judging.designs.alphabet import alphabetical
 from judging.designs.assignment import Assignment
 from judging.dispatch import admission, panel, quotas, rounds, shares
 from judging.models import Item, Judge, Study
-from judging.serving import queries
-from judging.serving.locking import locked
+
+LOOK_AHEAD = 25  # steps that are checked together against a judge's other rounds
 
 
 def walk(code: str, step: int, size: int) -> int:
@@ -21,41 +21,62 @@ def walk(code: str, step: int, size: int) -> int:
     return (start + stride * step) % size
 
 
+def has_done_share(study: Study, judge: Judge) -> bool:
+    """After Skip and Back, a quota can need one more document of them."""
+    return study.share_done(judge) and not judge.next_places().exists()
+
+
 def next_position(study: Study, judge: Judge) -> int | None:
-    if study.share_done(judge):
+    """If steps are passed over, `judge.step` moves on. It is stored with their next submission."""
+    if has_done_share(study, judge):
         return None
     if study.options.allocated:
         return reserved_position(study, judge)
     if study.options.panel:
-        has_work = panel.remaining(study, judge) > 0 and admission.take_seat(study, judge)
-        return panel.next_position(study, judge) if has_work else None
-    repeated = rounds.repeated_positions(study, judge)
-    while repeated and judge.step < study.size and walk(judge.code, judge.step, study.size) in repeated:
-        judge.step += 1  # it is stored with their next submission
-    if judge.step >= study.size:
-        return None
-    return walk(judge.code, judge.step, study.size)
+        return panel_position(study, judge)
+    if study.series:
+        judge.step = first_new_step(study, judge)
+    return walk(judge.code, judge.step, study.size) if judge.step < study.size else None
 
 
-def held_position(judge: Judge) -> int | None:
-    """PostgreSQL plans a subquery faster than a join."""
-    found = queries.rows(
-        "SELECT (SELECT position FROM judging_item WHERE id = item_id) FROM judging_place "
-        "WHERE judge_id = %s AND step = %s AND held_until IS NOT NULL",
-        judge.pk,
-        judge.step,
-    )
-    return found[0][0] if found else None
+def first_new_step(study: Study, judge: Judge) -> int:
+    """The next step of the judge's walk whose page they have not answered in another round."""
+    start, ahead = judge.step, LOOK_AHEAD
+    while steps := {walk(judge.code, step, study.size): step for step in range(start, study.size)[:ahead]}:
+        if new := rounds.new_items(study, judge, study.items.filter(position__in=steps), len(steps)):
+            return min(steps[item.position] for item in new)
+        start, ahead = start + ahead, min(4 * ahead, 10_000)
+    return study.size
 
 
 def reserved_position(study: Study, judge: Judge) -> int | None:
-    if (position := held_position(judge)) is not None:
-        return position
-    with locked(study):
-        judge.refresh_from_db(fields=["step", "done", "withdrawn"])  # another tab may have answered meanwhile
-        quotas.expire_reservations(study)
-        shares.choose_again(study, judge)
-        return held_position(judge)
+    place = judge.next_places().values_list("step", "item__position").first()
+    if place is None:
+        with study.locked():
+            judge.refresh_progress()  # another tab may have answered meanwhile
+            quotas.expire_reservations(study)
+            shares.carry_on(study, judge)
+            place = judge.next_places().values_list("step", "item__position").first()
+    if place is None:
+        return None
+    judge.step, position = place
+    return position
+
+
+def panel_position(study: Study, judge: Judge) -> int | None:
+    seated = panel.seated(study)
+    if judge not in seated:
+        if not (panel.has_work(study, judge, seated) and admission.take_seat(study, judge)):
+            return None
+        seated = panel.seated(study)
+    return panel.next_position(study, judge, seated)
+
+
+def has_documents_left(study: Study, judge: Judge) -> bool:
+    """Whether the study has a page for the judge that they have not answered, in this round or another."""
+    if study.options.panel:
+        return panel.has_work(study, judge, panel.seated(study))
+    return bool(rounds.new_items(study, judge, study.items.exclude(answers__judge=judge).order_by("position"), 1))
 
 
 def assignment_at(
@@ -63,7 +84,8 @@ def assignment_at(
 ) -> Assignment:
     """Practice items take the positions below zero."""
     if position >= 0:
-        item = queries.item_at(study, position, to_show)
+        items = Item.objects.select_related("document") if to_show else Item.objects
+        item = items.get(study=study, position=position)
         return Assignment(study, code, step, item, study.retired if retired is None else retired, study.secret)
     practice = study.options.practice[-position - 1]
     phrases = sorted({*practice.suitable, *practice.unsuitable}, key=alphabetical)

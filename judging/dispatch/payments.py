@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import Count, Q, Sum
 
-from judging.dispatch.rounds import repeated_positions
+from judging.dispatch.next_document import has_documents_left
 from judging.models import Interruption, Judge, Study
 
 Reason = Interruption.Reason
@@ -13,9 +13,8 @@ MAX_INTERRUPTIONS = 10_000  # beyond this, visitors who never started are not li
 
 def has_done_enough(study: Study, submissions: int, code: str = "") -> bool:
     """A judge's share is smaller where they have answered so many pages in other rounds that too few are left."""
-    if code and 0 < submissions < study.share:
-        offered = study.share if study.options.panel else study.size
-        return submissions >= offered - sum(at < offered for at in repeated_positions(study, Judge(code=code)))
+    if code and 0 < submissions < study.share and (study.series or study.options.panel):
+        return not has_documents_left(study, study.judges.get(code=code))
     return submissions >= (study.share or 1)
 
 

@@ -1,55 +1,25 @@
 """The counts of a quota: what is reserved, how many submissions each document has, and whether the study is full.
 
-Every change happens under the lock on the study. Judges share it only for a submission in its turn, which changes no
-load, and for choosing among plenty of documents. All else is done by one request at a time.
-`reservation.py` chooses the documents, and `shares.py` how many at once.
+Every change happens under the lock on the study. `reservation.py` chooses a judge's documents, and `shares.py` keeps
+the right number of them reserved.
 """
 
-import json
+from collections import defaultdict
 from datetime import UTC, datetime, timedelta
-from itertools import groupby
-from operator import itemgetter
-from typing import NamedTuple
 
-from django.db import connection
+from django.db.models import Count, F, QuerySet, Sum
 from django.utils import timezone
 
 from judging.dispatch import panel
-from judging.models import COUNT_EXCLUSIONS_OF_JUDGE, Judge, Place, Study
-from judging.serving import queries
-from judging.serving.locking import locked, write
+from judging.models import Item, Judge, Place, Study
 
 ORDER_BANDS = 10  # a longer share is balanced by tenths
-BATCH = 200  # rows for one statement
 # Only the place whose turn has come has a deadline, so a submission renews one row however long the share is.
 QUEUED = datetime(9000, 1, 1, tzinfo=UTC)
-
-# An item's id, its tally as stored, and the judge's step at which it comes.
-Entry = tuple[int, str, int]
-
-HELD_STEP = "SELECT step FROM judging_place WHERE judge_id = %s AND held_until IS NOT NULL"
-
-
-class Standing(NamedTuple):
-    """What a submission finds. The statement that stores it reads these too."""
-
-    held_step: int | None  # at which the judge has its item reserved
-    next_held: int | None  # the first later step for which they have a reservation
-
-    @staticmethod
-    def columns(judge: Judge, item: int, step: int) -> queries.Columns:
-        return {
-            f"({HELD_STEP} AND item_id = %s)": (judge.pk, item),
-            f"({HELD_STEP} AND step > %s ORDER BY step LIMIT 1)": (judge.pk, step),
-        }
 
 
 def deadline(study: Study) -> datetime:
     return timezone.now() + timedelta(minutes=study.options.lapse_minutes)
-
-
-def as_stored(time: datetime) -> object:
-    return connection.ops.adapt_datetimefield_value(time)
 
 
 def tally_keys(study: Study, judge: Judge, step: int) -> list[str]:
@@ -62,135 +32,109 @@ def tally_keys(study: Study, judge: Judge, step: int) -> list[str]:
     return keys
 
 
-def add_to_items(study: Study, judge: Judge, entries: list[Entry], load: int, judged: int = 0) -> None:
-    """Add to the counts of several items, or take from them."""
-    for start in range(0, len(entries), BATCH):
-        tallies = {}
-        for item, stored, step in entries[start : start + BATCH]:
-            tally, keys = json.loads(stored), tally_keys(study, judge, step)
-            tallies[item] = json.dumps(tally | {key: tally.get(key, 0) + load for key in keys})
-        write(
-            "UPDATE judging_item SET load = load + %s, judged = judged + %s, "
-            f"tally = CASE id {'WHEN %s THEN %s ' * len(tallies)} ELSE tally END "
-            f"WHERE id IN ({', '.join(['%s'] * len(tallies))})",
-            load,
-            judged,
-            *(value for pair in tallies.items() for value in pair),
-            *tallies,
-        )
-
-
-def shift(study: Study, item: int, judge: Judge, step: int, load: int, judged: int = 0) -> None:
-    """Add to one item's counts, or take from them."""
-    ((tally,),) = queries.rows("SELECT tally FROM judging_item WHERE id = %s", item)
-    add_to_items(study, judge, [(item, tally, step)], load, judged)
+def add_to_counts(study: Study, judge: Judge, steps: dict[int, int], load: int, judged: int = 0) -> None:
+    """Add to the counts of several items, or take from them. `steps` has the judge's step for each item's id."""
+    items = Item.objects.filter(pk__in=steps)
+    items.update(load=F("load") + load, judged=F("judged") + judged)
+    if study.options.per_judge or study.options.balance:
+        tallied = list(items.only("tally"))
+        for item in tallied:
+            for key in tally_keys(study, judge, steps[item.pk]):
+                item.tally[key] = item.tally.get(key, 0) + load
+        Item.objects.bulk_update(tallied, ["tally"])
 
 
 def recount(study: Study, submissions: set[tuple[int, int, int]], change: int) -> None:
     """Count these submissions, or cease to. Each is given as a judge's id, an item's id and a step."""
-    judges = study.judges.in_bulk({judge for judge, _, _ in submissions})
-    for judge, own in groupby(sorted(submissions), itemgetter(0)):
-        steps = {item: step for _, item, step in own}
-        tallies = queries.rows(f"SELECT id, tally FROM judging_item WHERE id IN ({', '.join(map(str, steps))})")
-        add_to_items(study, judges[judge], [(item, tally, steps[item]) for item, tally in tallies], change, change)
+    steps: dict[int, dict[int, int]] = defaultdict(dict)
+    for judge_id, item, step in submissions:
+        steps[judge_id][item] = step
+    for judge in study.judges.filter(pk__in=steps):
+        add_to_counts(study, judge, steps[judge.pk], change, change)
 
 
-def hold(study: Study, judge: Judge, entries: list[Entry]) -> None:
-    now, later = as_stored(deadline(study)), as_stored(QUEUED)
-    places = [(judge.pk, item, step, now if step == judge.step else later) for item, _, step in entries]
-    for start in range(0, len(places), BATCH):
-        batch = places[start : start + BATCH]
-        marks = ", ".join(["(%s, %s, %s, %s)"] * len(batch))
-        sql = f"INSERT INTO judging_place (judge_id, item_id, step, held_until) VALUES {marks}"
-        write(sql, *(value for place in batch for value in place))
-    add_to_items(study, judge, entries, load=1)
+def hold(study: Study, judge: Judge, items: list[Item], first_step: int) -> None:
+    """Reserve the items, one for each step. A record that the judge skipped one of them is replaced."""
+    steps = {item.pk: step for step, item in enumerate(items, first_step)}
+    judge.places.filter(item__in=steps).delete()
+    Place.objects.bulk_create(
+        Place(judge=judge, item_id=item, step=step, held_until=QUEUED) for item, step in steps.items()
+    )
+    add_to_counts(study, judge, steps, load=1)
 
 
-def end_reservation(study: Study, item: int, judge: Judge, step: int, held_step: int | None, counts: bool) -> None:
-    """End the judge's reservation of an item, if they have one, with or without a submission that counts."""
-    if held_step is not None:
-        write("UPDATE judging_place SET held_until = NULL WHERE judge_id = %s AND item_id = %s", judge.pk, item)
-        if counts:
-            write("UPDATE judging_item SET judged = judged + 1 WHERE id = %s", item)
-        else:
-            shift(study, item, judge, held_step, load=-1)
-    elif counts:
-        shift(study, item, judge, step, load=1, judged=1)
+def start_turn(study: Study, judge: Judge) -> bool:
+    """Give the judge's next place its deadline. False if they have none."""
+    place = judge.next_places().values_list("pk", flat=True).first()
+    if place is not None:
+        Place.objects.filter(pk=place, held_until=QUEUED).update(held_until=deadline(study))
+    return place is not None
 
 
-def release_reservations(study: Study, judge: Judge, keep_step: int = -1) -> None:
-    """Free the judge's reservations. One that was shown stays on record, and the queued ones are deleted."""
-    held = "judge_id = %s AND held_until IS NOT NULL AND step <> %s"
-    sql = f"SELECT item_id, tally, step FROM judging_place JOIN judging_item ON judging_item.id = item_id WHERE {held}"
-    if entries := queries.rows(sql, judge.pk, keep_step):
+def fill(judge: Judge, item: Item, step: int) -> bool:
+    """Turn the judge's reservation into a submission that counts. False if the item was not reserved at this step."""
+    reserved = judge.places.held().filter(item=item, step=step).update(held_until=None)
+    if reserved:
+        Item.objects.filter(pk=item.pk).update(judged=F("judged") + 1)
+    return bool(reserved)
+
+
+def release(study: Study, judge: Judge, places: QuerySet[Place]) -> int:
+    """Free these reservations of a judge, and say how many there were. One that was shown stays on record."""
+    steps = dict(places.exclude(held_until=None).values_list("item", "step"))
+    if steps:
         if study.options.allocated:  # a panel's places are seats, which no item counts
-            add_to_items(study, judge, entries, load=-1)
-        sql = f"DELETE FROM judging_place WHERE {held} AND held_until = %s"
-        write(sql, judge.pk, keep_step, as_stored(QUEUED))
-        write(f"UPDATE judging_place SET held_until = NULL WHERE {held}", judge.pk, keep_step)
-
-
-def take_back(study: Study, place: int) -> Judge:
-    """Free one reservation whose turn has not come. Gives the judge who had it."""
-    taken = Place.objects.select_related("judge").get(pk=place)
-    shift(study, taken.item_id, taken.judge, taken.step, load=-1)
-    taken.delete()
-    return taken.judge
+            add_to_counts(study, judge, steps, load=-1)
+        places.filter(held_until=QUEUED).delete()
+        places.update(held_until=None)
+    return len(steps)
 
 
 def release_judge(study: Study, judge: Judge) -> None:
     """Free the documents reserved by a judge who leaves."""
     if judge.pk and (study.options.allocated or study.options.panel):
-        with locked(study):
-            release_reservations(study, judge)
-
-
-def release(study: Study, places: list[Place]) -> None:
-    """Free these reservations, and all others of the same judges."""
-    for judge in Judge.objects.filter(pk__in={place.judge_id for place in places}):
-        release_judge(study, judge)
+        with study.locked():
+            release(study, judge, judge.places.held())
 
 
 def expire_reservations(study: Study | None = None) -> None:
     """Free the documents reserved by judges who left. Their page still works, and a late submission still counts."""
     overdue = Place.objects.filter(held_until__lt=timezone.now()).select_related("judge__study")
     for place in overdue.filter(judge__study=study) if study else overdue:
-        with locked(place.judge.study):
+        with place.judge.study.locked():
             if overdue.filter(pk=place.pk).exists():  # they may have answered meanwhile
-                release_reservations(place.judge.study, place.judge)
+                release(place.judge.study, place.judge, place.judge.places.held())
 
 
-def free_places(study: Study, enough: int = 1) -> int:
-    """How many places are neither filled nor reserved. Counting ends once there are enough."""
-    quota = study.options.per_document
-    loads = "SELECT load FROM judging_item WHERE study_id = %s AND load < %s ORDER BY load LIMIT %s"
-    return queries.rows(f"SELECT SUM(%s - load) FROM ({loads}) lowest", quota, study.pk, quota, enough)[0][0] or 0
+def free_items(study: Study) -> QuerySet[Item]:
+    """Those with a place that is neither filled nor reserved."""
+    return study.items.filter(load__lt=study.options.per_document)
+
+
+def free_places(study: Study) -> int:
+    return free_items(study).aggregate(free=Sum(study.options.per_document - F("load"), default=0))["free"]
 
 
 def short_shares(study: Study) -> dict[int, int]:
     """How many documents of their share each judge at work has not reserved, by id. The furthest come first."""
-    own = "FROM judging_place WHERE judge_id = shown.judge_id AND step"
-    sql = (
-        f"SELECT shown.judge_id, %s - done - (SELECT COUNT(held_until) {own} >= shown.step) "
-        "FROM judging_place shown JOIN judging_judge ON judging_judge.id = shown.judge_id "
-        f"WHERE study_id = %s AND shown.held_until < %s AND (SELECT 1 {own} = shown.step + %s - done - 1) IS NULL "
-        f"AND ({COUNT_EXCLUSIONS_OF_JUDGE % 'shown.judge_id'}) = 0 ORDER BY done DESC, shown.judge_id"
-    )
-    return dict(queries.rows(sql, study.share, study.pk, as_stored(QUEUED), study.share)) if study.share else {}
+    excluded = study.exclusions.in_force().exclude(judge=None).values("judge")
+    places = Place.objects.held().filter(judge__study=study).exclude(judge__in=excluded)
+    missing = places.values("judge").annotate(missing=study.share - F("judge__done") - Count("pk"))
+    return dict(missing.filter(missing__gt=0).order_by("-judge__done", "judge").values_list("judge", "missing"))
 
 
 def is_complete(study: Study) -> bool:
     """Whether every document has enough submissions."""
     if study.options.panel:
         return panel.has_finished(study)
-    sql = "SELECT 1 FROM judging_item WHERE study_id = %s AND judged < %s ORDER BY judged LIMIT 1"
-    return bool(study.options.per_document) and not queries.rows(sql, study.pk, study.options.per_document)
+    quota = study.options.per_document
+    return bool(quota) and not study.items.filter(judged__lt=quota).exists()
 
 
 def close_if_complete(study: Study) -> None:
-    """Call it after the commit, so that the last of several submissions at the same moment sees them all."""
+    """It takes the lock only when there is something to do."""
     if is_complete(study):
-        with locked(study):
+        with study.locked():
             follow_quota(study)
 
 

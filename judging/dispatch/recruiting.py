@@ -11,7 +11,6 @@ from django.utils.crypto import salted_hmac
 from extraction.errors import UserError
 from judging.dispatch import payments
 from judging.models import Invitation, Judge, Study, new_secret
-from judging.serving import queries
 
 # The parameter that names the judge, and the placeholder that the recruiter replaces with their id.
 LINKS = {"prolific": ("PROLIFIC_PID", "{{%PROLIFIC_PID%}}"), "sona": ("id", "%SURVEY_CODE%")}
@@ -75,7 +74,7 @@ def code_of(study: Study, recruit: str) -> str:
 def judge_named(study: Study, recruit: str) -> Judge:
     """The judge with this id, who is unsaved until they start."""
     code = code_of(study, recruit)
-    judge = queries.study_and_judge(study.slug, code)[1] or Judge(code=code)
+    judge = study.judges.filter(code=code).first() or Judge(code=code)
     if judge.pk and not judge.recruiter_id:  # stored from a page that did not name them
         study.judges.filter(pk=judge.pk, withdrawn=False).update(recruiter_id=recruit)
     judge.recruiter_id = recruit

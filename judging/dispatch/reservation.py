@@ -1,175 +1,122 @@
-"""Choosing a judge's documents in a study with a quota. The caller holds the lock on the study.
+"""Choosing a judge's documents in a study with a quota. The caller holds the lock on the study."""
 
-`shares.py` decides how many are chosen at once.
-"""
+from math import ceil
 
-import json
-from typing import NamedTuple
+from django.db.models import Exists, Max, OuterRef, QuerySet, Subquery
 
 from judging.dispatch import quotas, rounds
-from judging.models import COUNT_EXCLUSIONS_OF_JUDGE, Judge, Study
-from judging.serving import queries
-from judging.serving.locking import is_shared, need_alone
+from judging.models import Item, Judge, Place, Study
 
 CANDIDATES = 24  # equally loaded documents among which the best balanced is chosen
-NO_LIMIT = 2**31 - 1
-WHOLE = NO_LIMIT  # as a number of documents: all that is left of a share
-UNANSWERED = "(SELECT 1 FROM judging_answer WHERE judge_id = %s AND item_id = judging_item.id) IS NULL"
-# PostgreSQL expects almost no row to pass IS NULL, and would then sort all documents in place of reading the index.
-NEW = (
-    "COALESCE((SELECT 1 FROM judging_place WHERE judge_id = %s AND item_id = judging_item.id), "
-    "(SELECT 1 FROM judging_answer WHERE judge_id = %s AND item_id = judging_item.id), 0) <> 1"
-)
 
 
-class Candidate(NamedTuple):
-    item: int
-    load: int
-    tally: str
+def unseen(judge: Judge, items: QuerySet[Item]) -> QuerySet[Item]:
+    """Without those that the judge has reserved, skipped or answered."""
+    places, answers = judge.places.filter(item=OuterRef("pk")), judge.answers.filter(item=OuterRef("pk"))
+    return items.filter(~Exists(places), ~Exists(answers))
 
 
-def is_new(study: Study, judge: Judge) -> str:
-    """`NEW`, and not a page that the judge has answered in another round."""
-    repeated = rounds.repeated_positions(study, judge)
-    return f"{NEW} AND position NOT IN ({', '.join(map(str, repeated))})" if repeated else NEW
+def least_loaded(study: Study, judge: Judge, items: QuerySet[Item], limit: int = 1) -> list[Item]:
+    """Among the items that are new to the judge, in any round."""
+    return rounds.new_items(study, judge, unseen(judge, items).order_by("load", "position"), limit)
 
 
-def reserves_shares(study: Study) -> bool:
-    return bool(study.options.per_document and study.share)
-
-
-def sends_replacements(study: Study) -> bool:
-    """Prolific and SONA count the places themselves, and send someone new when a judge has left."""
-    return study.options.recruiter in ("prolific", "sona")
-
-
-def is_sent(study: Study, judge: Judge) -> bool:
-    return sends_replacements(study) and not judge.simulated
-
-
-def is_excluded(judge: Judge) -> bool:
-    return bool(queries.rows(COUNT_EXCLUSIONS_OF_JUDGE, judge.pk)[0][0])
-
-
-def renew(study: Study, judge: Judge, most: int) -> None:
-    """Give back the judge's reservations, and choose again.
-
-    The document that they have open stays theirs, unless it lapsed and went to someone else.
-    """
-    if study.share_done(judge) or judge.withdrawn:
-        quotas.release_reservations(study, judge)
-        return
-    started = judge.done > 0 or judge.places.exists()
-    shown = judge.places.filter(step=judge.step).exclude(item__answers__judge=judge).select_related("item").first()
-    keep = shown is not None and (bool(shown.held_until) or shown.item.load < (study.options.per_document or NO_LIMIT))
-    quotas.release_reservations(study, judge, keep_step=judge.step if keep else -1)
-    judge.places.filter(step__gte=judge.step + keep).delete()
-    if shown and keep and shown.held_until in (None, quotas.QUEUED):
-        judge.places.filter(pk=shown.pk).update(held_until=quotas.deadline(study))
-        if shown.held_until is None:
-            quotas.shift(study, shown.item_id, judge, judge.step, load=1)
-    reserve(study, judge, most, int(keep), started)
-
-
-def reserve(study: Study, judge: Judge, most: int, kept: int = 0, started: bool = True) -> None:
-    """Reserve up to `most` documents from the judge's step, of which the first `kept` are reserved already."""
-    whole, left = most == WHOLE, study.share - judge.done if study.share else 1
-    wanted, first = min(most, left) - kept, judge.step + kept
-    if not wanted:
-        return
-    quota = study.options.per_document or NO_LIMIT
-    new = least_loaded(study, judge, quota, wanted + CANDIDATES - 1)
-    if len(new) < wanted:
-        need_alone()
-    # A share is finished by answering, so what was skipped can come round again.
-    skipped = skipped_by(judge) if study.share and judge.step > judge.done and (whole or not new) else []
-    again = [candidate for candidate in skipped if candidate.load < quota]
-    needed = needed_now(study, judge, again, wanted) if whole else []
-    chosen = best_balanced(study, judge, new, range(first, first + wanted - len(needed)))
-    chosen += [candidate for candidate in again if candidate not in needed][: wanted - len(needed) - len(chosen)]
-    chosen += needed
-    owed = (started or is_sent(study, judge)) if study.share else is_sent(study, judge) and not judge.done
-    if owed and not chosen and not kept:
-        chosen = (take_over(study, judge) or least_loaded(study, judge, NO_LIMIT, 1) or skipped)[:1]
-    if repeated := [candidate.item for candidate in chosen if candidate in skipped]:
-        judge.places.filter(item__in=repeated).delete()
-    quotas.hold(study, judge, [(item, tally, step) for step, (item, _, tally) in enumerate(chosen, first)])
-
-
-def least_loaded(study: Study, judge: Judge, below: int, limit: int) -> list[Candidate]:
-    """Among the documents that are new to the judge. Judges who choose at the same moment get different ones."""
-    sql = (
-        f"SELECT id, load, tally FROM judging_item WHERE study_id = %s AND load < %s AND {is_new(study, judge)} "
-        f"ORDER BY load, position LIMIT %s {'FOR NO KEY UPDATE SKIP LOCKED' * is_shared()}"
-    )
-    found = [Candidate(*row) for row in queries.rows(sql, study.pk, below, judge.pk, judge.pk, limit)]
-    return sorted(found, key=lambda candidate: candidate.load)  # another judge may have just raised one's load
-
-
-def skipped_by(judge: Judge) -> list[Candidate]:
+def skipped_by(judge: Judge) -> list[Item]:
     """The earliest first."""
-    sql = (
-        "SELECT item_id, load, tally FROM judging_place JOIN judging_item ON judging_item.id = item_id "
-        f"WHERE judge_id = %s AND held_until IS NULL AND {UNANSWERED} ORDER BY step"
-    )
-    return [Candidate(*row) for row in queries.rows(sql, judge.pk, judge.pk)]
+    unanswered = judge.places.filter(~Exists(judge.answers.filter(item=OuterRef("item"))), held_until=None)
+    return [place.item for place in unanswered.select_related("item").order_by("step")]
 
 
-def needed_now(study: Study, judge: Judge, skipped: list[Candidate], wanted: int) -> list[Candidate]:
-    """The skipped documents that lack more submissions than there are judges still to come."""
-    if not skipped:
-        return []
-    quota = study.options.per_document
-    promised = sum((quotas.short_shares(study) | {judge.pk: wanted}).values())
-    left = quotas.free_places(study, enough=promised + quota * study.share) - promised
-    to_come = -(-left // study.share)
-    return [candidate for candidate in skipped if quota - candidate.load > to_come][:wanted]
+def reserve(study: Study, judge: Judge, wanted: int) -> None:
+    """Reserve up to this many more documents, after those that the judge has."""
+    has_started = bool(judge.done) or judge.places.exists()
+    wanted -= resume(study, judge)
+    if wanted <= 0:
+        return
+    first_step = max(judge.step, judge.places.aggregate(last=Max("step", default=-1))["last"] + 1)
+    chosen = choose(study, judge, range(first_step, first_step + wanted))
+    if not chosen and is_owed_work(study, judge, has_started) and not judge.next_places().exists():
+        chosen = take_over(study, judge) or least_loaded(study, judge, study.items.all()) or skipped_by(judge)[:1]
+    quotas.hold(study, judge, chosen, first_step)
 
 
-def best_balanced(study: Study, judge: Judge, candidates: list[Candidate], steps: range) -> list[Candidate]:
+def resume(study: Study, judge: Judge) -> bool:
+    """Reserve again the document that was open when the judge left, unless it has gone to others."""
+    left = judge.places.filter(step__gte=judge.step, held_until=None)
+    place = left.select_related("item").order_by("step").first()
+    if place is None:
+        return False
+    left.delete()
+    if not has_free_place(study, place.item) or judge.answers.filter(item=place.item).exists():
+        return False
+    quotas.hold(study, judge, [place.item], place.step)
+    return True
+
+
+def has_free_place(study: Study, item: Item) -> bool:
+    return not study.options.per_document or item.load < study.options.per_document
+
+
+def choose(study: Study, judge: Judge, steps: range) -> list[Item]:
+    """New documents come first. A share is finished by answering, so what was skipped can come round again."""
+    free = quotas.free_items(study) if study.options.per_document else study.items.all()
+    new = least_loaded(study, judge, free, len(steps) + CANDIDATES - 1)
+    may_return = study.share and judge.step > judge.done and (study.options.per_document or not new)
+    skipped = [item for item in skipped_by(judge) if has_free_place(study, item)] if may_return else []
+    needed = []
+    if skipped and study.options.per_document:
+        to_come = judges_to_come(study, quotas.short_shares(study) | {judge.pk: len(steps)})
+        needed = [item for item in skipped if study.options.per_document - item.load > to_come][: len(steps)]
+    others = best_balanced(study, judge, new, steps) + [item for item in skipped if item not in needed]
+    return others[: len(steps) - len(needed)] + needed
+
+
+def judges_to_come(study: Study, promised: dict[int, int], freed: int = 0) -> int:
+    """How many more judges the quota needs, once those at work have the places that are promised to them."""
+    return ceil((quotas.free_places(study) + freed - sum(promised.values())) / study.share)
+
+
+def best_balanced(study: Study, judge: Judge, candidates: list[Item], steps: range) -> list[Item]:
     """For each step, the least loaded candidate that has had the fewest judges of this kind at this step."""
-    waiting = [(candidate, json.loads(candidate.tally)) for candidate in candidates]
-    chosen = []
+    waiting, chosen = list(candidates), []
     for step in steps[: len(waiting)]:
-        keys, best, lowest = quotas.tally_keys(study, judge, step), 0, NO_LIMIT
-        for at, (candidate, tally) in enumerate(waiting[:CANDIDATES]):
-            if not lowest or candidate.load > waiting[0][0].load:  # none of the rest can be better
-                break
-            if (crowding := sum(tally.get(key, 0) for key in keys)) < lowest:
-                best, lowest = at, crowding
-        chosen.append(waiting.pop(best)[0])
+        keys = quotas.tally_keys(study, judge, step)
+        costs = [(item.load, sum(item.tally.get(key, 0) for key in keys)) for item in waiting[:CANDIDATES]]
+        chosen.append(waiting.pop(costs.index(min(costs))))
     return chosen
 
 
-def take_over(study: Study, judge: Judge) -> list[Candidate]:
+def is_owed_work(study: Study, judge: Judge, has_started: bool) -> bool:
+    """Even when no place is free, a judge may finish a share, and one who was sent must get something to do."""
+    if study.share:
+        return has_started or study.was_sent(judge)
+    return study.was_sent(judge) and not judge.done
+
+
+def take_over(study: Study, judge: Judge) -> list[Item]:
     """When no place is free, one from the judge who has been silent longest, and so is the most likely to have left.
 
     If they are still at work, they take over a place in their turn. The document that they have open is only shared,
     and with no more judges than could replace all who hold it.
     """
-    found = queries.rows(
-        "SELECT held.id, held.held_until = %s, judging_item.id, load FROM judging_place shown "
-        "JOIN judging_place held ON held.judge_id = shown.judge_id AND held.step >= shown.step "
-        "JOIN judging_item ON judging_item.id = held.item_id "
-        "WHERE shown.held_until < %s AND held.held_until IS NOT NULL AND study_id = %s AND judged < %s "
-        f"AND load < 2 * %s AND {is_new(study, judge)} ORDER BY load, shown.held_until, held.step DESC LIMIT 1",
-        *[quotas.as_stored(quotas.QUEUED)] * 2,
-        study.pk,
-        *[study.options.per_document] * 2,
-        judge.pk,
-        judge.pk,
-    )
-    if not found or is_excluded(judge):
+    quota = study.options.per_document
+    if judge.is_excluded():
         return []
-    ((place, queued, item, load),) = found
-    if queued:
-        quotas.take_back(study, place)
-    ((tally,),) = queries.rows("SELECT tally FROM judging_item WHERE id = %s", item)
-    return [Candidate(item, load, tally)]
+    open_page = Place.objects.filter(judge=OuterRef("judge"), held_until__lt=quotas.QUEUED)
+    places = Place.objects.held().annotate(deadline=Subquery(open_page.values("held_until")[:1]))
+    places = places.order_by("deadline", "-step")
+    first = places.filter(item=OuterRef("pk"))[:1]
+    items = unseen(judge, study.items.filter(judged__lt=quota, load__lt=2 * quota))
+    items = items.order_by("load", Subquery(first.values("deadline")), Subquery(first.values("step")).desc())
+    found = rounds.new_items(study, judge, items, 1)
+    place = places.filter(item__in=found).first()
+    if place is None:
+        return []
+    if place.held_until == quotas.QUEUED:
+        quotas.release(study, place.judge, places.filter(pk=place.pk))
+    return found
 
 
 def has_unfinished_document(study: Study, judge: Judge) -> bool:
     """Whether a document that is new to the judge still lacks submissions."""
-    new = is_new(study, judge)
-    sql = f"SELECT 1 FROM judging_item WHERE study_id = %s AND judged < %s AND {new} ORDER BY judged LIMIT 1"
-    return bool(queries.rows(sql, study.pk, study.options.per_document, judge.pk, judge.pk))
+    return bool(least_loaded(study, judge, study.items.filter(judged__lt=study.options.per_document)))

@@ -1,10 +1,12 @@
 """What a judge has done in the other rounds of a study. A study with one round makes no query here."""
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from judging.designs.assignment import Assignment
-from judging.models import Judge, Study
+from judging.models import Item, Judge, Study
 from judging.setup.comparing import differences
+
+BATCH = 20  # items that are read beyond those wanted, in case some are repeats
 
 
 def other_rounds(study: Study) -> list[Study]:
@@ -15,6 +17,11 @@ def records(study: Study, judge: Judge) -> QuerySet[Judge]:
     """The same person in each round that they have started and not withdrawn from."""
     found = Judge.objects.filter(study__in=study.rounds(), code=judge.code, withdrawn=False)
     return found.select_related("study").order_by("study")
+
+
+def has_withdrawn(study: Study, judge: Judge) -> bool:
+    """From any round."""
+    return Judge.objects.filter(study__in=study.rounds(), code=judge.code, withdrawn=True).exists()
 
 
 def recall(study: Study, newcomer: Judge) -> bool:
@@ -35,25 +42,56 @@ def version_keys(study: Study) -> list[str]:
     return list(study.sources.values_list("run__version_key", flat=True))
 
 
-def repeated_positions(study: Study, judge: Judge) -> set[int]:
-    """The items whose page the judge has answered in another round.
+def new_items(study: Study, judge: Judge, items: QuerySet[Item], limit: int) -> list[Item]:
+    """The first of these items whose page the judge has not answered in another round.
 
     A new version of a source makes a new page even where its phrases are the old ones. Otherwise it would be judged
     only on the documents where it has changed.
     """
-    alike = [other for other in other_rounds(study) if not differences(other, study)]
-    own, found = version_keys(study) if alike else [], set()
-    for other in alike:
-        theirs, answers = version_keys(other), other.answers.filter(judge__study=other, judge__code=judge.code)
-        shown = {
-            document: {theirs[position] for position, *_ in scores}
-            for document, scores in answers.values_list("item__document", "scores")
-        }
-        for item in study.items.filter(document__in=answers.values("item__document")).defer("phrases"):
-            drawn = Assignment(study, judge.code, 0, item, study.retired, study.secret).sources
-            if {own[position] for position in drawn} <= shown.get(item.document_id, set()):
-                found.add(item.position)
-    return found
+    items = items.defer("phrases", "decoys")
+    others = records(study, judge).exclude(study=study) if study.series else []
+    alike = [record for record in others if not differences(record.study, study)]
+    if not alike:
+        return list(items[:limit])
+    own, partly = version_keys(study), []
+    live = {key for position, key in enumerate(own) if position not in study.retired}
+    for record in alike:
+        theirs = version_keys(record.study)
+        if shows_all_sources(record.study) and live <= set(theirs):  # then the document alone decides
+            same_document = Item.objects.filter(document=OuterRef(OuterRef("document")))
+            items = items.exclude(Exists(record.answers.filter(item__in=same_document)))
+        else:
+            partly.append((record, theirs))
+
+    found: list[Item] = []
+    start = 0
+    while len(found) < limit and (batch := list(items[start : start + limit + BATCH])):
+        start += len(batch)
+        for record, theirs in partly:
+            shown = sources_shown(record, theirs, batch)
+            batch = [item for item in batch if not drawn(study, judge, own, item) <= shown.get(item.document_id, set())]
+        found += batch
+        if not partly:
+            break
+    return found[:limit]
+
+
+def shows_all_sources(study: Study) -> bool:
+    per_page = 2 if study.options.design_description.paired else study.options.sources_per_page
+    return not study.retired and (not per_page or per_page >= study.sources.count())
+
+
+def drawn(study: Study, judge: Judge, versions: list[str], item: Item) -> set[str]:
+    """The versions of the sources that the judge's page for this item would show."""
+    page = Assignment(study, judge.code, 0, item, study.retired, study.secret)
+    return {versions[position] for position in page.sources}
+
+
+def sources_shown(record: Judge, versions: list[str], items: list[Item]) -> dict[int, set[str]]:
+    """By document, the versions of the sources that the judge saw with these items' documents in another round."""
+    same_documents = Item.objects.filter(document__in=[item.document_id for item in items])
+    answers = record.answers.filter(item__in=same_documents).values_list("item__document", "scores")
+    return {document: {versions[position] for position, *_ in scores} for document, scores in answers}
 
 
 def next_round(study: Study, judge: Judge) -> Study | None:

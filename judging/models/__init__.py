@@ -1,9 +1,8 @@
-from judging.models.judges import COUNT_EXCLUSIONS_OF_JUDGE, Answer, Exclusion, Interruption, Invitation, Judge, Place
+from judging.models.judges import Answer, Exclusion, Interruption, Invitation, Judge, Place
 from judging.models.model_judges import ModelAnswer, ModelJudge
 from judging.models.studies import FormerWording, Item, Source, Study, StudyQuerySet, new_secret
 
 __all__ = [
-    "COUNT_EXCLUSIONS_OF_JUDGE",
     "Answer",
     "Exclusion",
     "FormerWording",

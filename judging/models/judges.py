@@ -31,6 +31,16 @@ class Judge(models.Model):
         constraints = [models.UniqueConstraint(fields=["study", "code"], name="one_judge_a_code")]
         indexes = [models.Index(fields=["network"], condition=~Q(network=""), name="judges_by_network")]
 
+    def refresh_progress(self) -> None:
+        self.refresh_from_db(fields=["step", "done", "withdrawn"])
+
+    def is_excluded(self) -> bool:
+        return self.exclusions.in_force().exists()
+
+    def next_places(self) -> "PlaceQuerySet":
+        """What is reserved for them, in the order in which it will be shown."""
+        return self.places.held().filter(step__gte=self.step).order_by("step")
+
 
 class Invitation(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="invitations")
@@ -64,6 +74,11 @@ class Interruption(models.Model):
         constraints = [models.UniqueConstraint(fields=["study", "recruiter_id"], name="one_interruption_a_recruit")]
 
 
+class PlaceQuerySet(models.QuerySet["Place"]):
+    def held(self) -> Self:
+        return self.filter(held_until__isnull=False)
+
+
 class Place(models.Model):
     """An item handed to a judge in a study that allocates its documents."""
 
@@ -71,6 +86,8 @@ class Place(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="places")
     step = models.PositiveIntegerField()
     held_until = models.DateTimeField(null=True, help_text="Null once answered, skipped or lapsed.")
+
+    objects = PlaceQuerySet.as_manager()
 
     class Meta:
         constraints = [
@@ -102,10 +119,6 @@ class Answer(models.Model):
             models.Index(fields=["study", "id"]),
             models.Index(fields=["study", "id"], condition=~Q(comment=""), name="answers_with_comments"),
         ]
-
-
-# `in_force` for one judge, as plain SQL for the judging path, where the ORM is too slow.
-COUNT_EXCLUSIONS_OF_JUDGE = "SELECT COUNT(*) FROM judging_exclusion WHERE judge_id = %s AND lifted IS NULL"
 
 
 class ExclusionQuerySet(models.QuerySet["Exclusion"]):

@@ -132,6 +132,15 @@ class Study(Owned):
     def share_done(self, judge: "Judge") -> bool:
         return 0 < self.share <= judge.done
 
+    @property
+    def gets_replacements(self) -> bool:
+        """Prolific and SONA count the places themselves, and send someone new when a judge has left."""
+        return self.options.recruiter in ("prolific", "sona")
+
+    def was_sent(self, judge: "Judge") -> bool:
+        """Such a judge gets work even when no place is free."""
+        return self.gets_replacements and not judge.simulated
+
     def serves(self, judge: "Judge") -> bool:
         """A judge who has started may finish their share after the study has closed by itself."""
         by_itself = self.state == self.State.CLOSED and self.closed_because != self.Reason.HAND

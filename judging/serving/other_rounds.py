@@ -1,7 +1,7 @@
 """Recognising a judge who comes from another round.
 
-A browser sends a study's cookie to that study's path alone. So a visitor without one is sent to each other round in
-turn, until one of them knows the visitor and sets the cookie for this round too.
+A browser sends a study's cookie to that study's path alone. So a visitor who has not started any round is sent to each
+other round in turn. One that knows the visitor sets the cookie for this round too.
 """
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
@@ -25,9 +25,15 @@ def ask(other: Study, study: Study) -> HttpResponse:
     return HttpResponseRedirect(f"{other.judges_path}recognise/?round={study.slug}")
 
 
-def ask_other_rounds(request: HttpRequest, study: Study) -> HttpResponse | None:
-    """For a visitor without a cookie."""
+def is_settled(study: Study, judge: Judge) -> bool:
+    """Until then, a judge's code is only in a cookie, and can give way to the one that another round has for them."""
+    return bool(judge.recruiter_id) or rounds.records(study, judge).exists()
+
+
+def ask_other_rounds(request: HttpRequest, study: Study, judge: Judge | None) -> HttpResponse | None:
     if not study.series or ASKED in request.GET or recruiting.names_someone(request, study):
+        return None
+    if judge and (judge.pk or is_settled(study, judge)):
         return None
     return next((ask(other, study) for other in rounds_to_ask(study)), None)
 
@@ -38,12 +44,14 @@ def recognise(request: HttpRequest, study: Study, judge: Judge | None) -> HttpRe
     asked = rounds_to_ask(wanted) if wanted else []
     if wanted is None or study not in asked:
         raise Http404
-    response = HttpResponseRedirect(f"{wanted.judges_path}?{ASKED}=1")
-    if judge and (judge.recruiter_id or (judge.pk and not judge.withdrawn)):
+    # After a withdrawal, the next person at this computer starts afresh.
+    if judge and not judge.recruiter_id and rounds.has_withdrawn(study, judge):
+        judge = None
+    later = [] if judge and is_settled(study, judge) else asked[asked.index(study) + 1 :]
+    response = ask(later[0], wanted) if later else HttpResponseRedirect(f"{wanted.judges_path}?{ASKED}=1")
+    if judge:
         tickets.write_cookie(response, wanted, judge.code, judge.recruiter_id)
-        return response
-    later = asked[asked.index(study) + 1 :]
-    return ask(later[0], wanted) if later else response
+    return response
 
 
 def ending(kind: str, study: Study, judge: Judge) -> HttpResponse:

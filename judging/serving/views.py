@@ -8,11 +8,11 @@ from judging import exclusions
 from judging.designs.base import Invalid
 from judging.designs.questionnaire import Questionnaire
 from judging.dispatch import admission, payments, recruiting, rounds
-from judging.dispatch.next_document import assignment_at, next_position
+from judging.dispatch.next_document import assignment_at, has_done_share, next_position
+from judging.dispatch.submission import skip, submit
 from judging.models import Interruption, Judge, Study
 from judging.serving import addresses, onboarding, other_rounds, pages, rate_limit, tickets, unsaved
 from judging.serving.guard import judging_view, log_fault
-from judging.serving.submission import submit
 from judging.serving.tickets import Ticket
 
 SKIPPED = "skipped"  # a cookie with the judge's code and the positions of the documents that they skipped last
@@ -23,7 +23,7 @@ MAX_SKIPPED = 100
 def judge_page(request: HttpRequest, study: Study, known: Judge | None) -> HttpResponse:
     if request.method == "POST":
         return receive(request, study, known)
-    if known is None and (asking := other_rounds.ask_other_rounds(request, study)):
+    if asking := other_rounds.ask_other_rounds(request, study, known):
         return asking
     judge = known or Judge(code=tickets.new_code())
     if recruit := recruiting.recruit_in(request, study):
@@ -43,7 +43,7 @@ def next_page(request: HttpRequest, study: Study, judge: Judge) -> HttpResponse:
         return pages.notice("withdrawn", study, judge)
     if passed := addresses.passed_page(request, study, judge):
         return pages.question(passed, judge, passed=True)
-    if study.share_done(judge):
+    if has_done_share(study, judge):
         return other_rounds.ending("finished", study, judge)
     if not study.serves(judge):
         return other_rounds.ending(study.state, study, judge)
@@ -146,7 +146,9 @@ def answer(request: HttpRequest, study: Study, judge: Judge, ticket: Ticket, pos
             # A recruited judge is stored when they start, so only a restored backup can lack this one.
             payments.note_interruption(study, judge, Interruption.Reason.RESTORED, started=True)
             judge = admission.enrol(study, judge)
-        stored = submit(judge, assignment, record, ticket.seconds())
+        if record is None:
+            skip(judge, assignment)
+        stored = record is not None and submit(judge, assignment, record, ticket.seconds())
     except admission.StudyFull:
         return pages.interrupted("full", study, judge, started=True)
     except Error as fault:

@@ -146,7 +146,7 @@ def test_a_forged_or_foreign_form_stores_nothing(study):
     assert not Answer.objects.exists()
 
 
-@pytest.mark.parametrize("failing", ["judging.serving.submission.store", "judging.serving.tickets.study_and_judge"])
+@pytest.mark.parametrize("failing", ["judging.dispatch.submission.store", "judging.serving.tickets.study_and_judge"])
 def test_a_database_fault_asks_again_with_the_answer_in_place(study, monkeypatch, failing):
     def fail(*arguments):
         raise OperationalError("database or disk is full")

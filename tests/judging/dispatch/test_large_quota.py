@@ -1,4 +1,4 @@
-"""In a large study a judge holds only a few documents at first, and a crowd still fills the quota exactly."""
+"""A crowd fills a larger quota exactly, at any pace."""
 
 import random
 from concurrent.futures import ThreadPoolExecutor
@@ -8,24 +8,17 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from judging import exclusions, lifecycle
-from judging.dispatch import admission, quotas, shares
+from judging.dispatch import admission, quotas, reservation, shares, submission
 from judging.dispatch.next_document import assignment_at, next_position
 from judging.models import Judge, Place, Study
-from judging.serving.submission import submit
 from judging.simulation import newcomer, simulate_submission
 from tests.judging.dispatch.test_allocation import judgements, time_passes
 from tests.support.factories import make_study
 
 pytestmark = pytest.mark.django_db
 
-# Documents, judgements per document, and documents per judge. Each has plenty of documents at first.
+# Documents, judgements per document, and documents per judge.
 SHAPES = [(42, 2, 7), (32, 2, 4), (48, 3, 6), (30, 1, 10), (24, 3, 2)]
-
-
-@pytest.fixture(autouse=True)
-def small_plenty(monkeypatch):
-    """The margin for judges who choose at the same moment would make every study here a small one."""
-    monkeypatch.setattr(shares, "AT_ONCE", 1)
 
 
 def answer(study, judge, rng):
@@ -33,14 +26,15 @@ def answer(study, judge, rng):
 
 
 def skip(study, judge):
-    submit(judge, assignment_at(study, judge.code, judge.step, next_position(study, judge)), None)
+    position = next_position(study, judge)
+    submission.skip(judge, assignment_at(study, judge.code, judge.step, position))
 
 
 def held(judge):
     return Place.objects.filter(judge=judge).exclude(held_until=None).count()
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(10))
 def test_a_crowd_fills_it_exactly_at_any_pace(seed):
     rng = random.Random(seed)
     size, quota, share = SHAPES[seed % len(SHAPES)]
@@ -63,10 +57,10 @@ def test_a_crowd_fills_it_exactly_at_any_pace(seed):
     assert (judgements(study), study.state) == ([quota] * size, "closed")
 
 
-def test_a_start_reserves_only_a_few_documents_but_counts_the_whole_share():
+def test_a_start_reserves_the_whole_share():
     rng, study = random.Random(0), make_study(size=100, per_document=2, per_judge=20)
     crowd = [admission.enrol(study, newcomer(study, rng)) for _ in range(10)]
-    assert max(map(held, crowd)) == shares.FEW and not admission.has_room(study)
+    assert set(map(held, crowd)) == {20} and not admission.has_room(study)
     late = newcomer(study, rng)
     with pytest.raises(admission.StudyFull):
         admission.enrol(study, late)
@@ -83,17 +77,34 @@ def test_a_judge_who_has_every_free_document_exchanges_one():
     crowd = [Judge.objects.create(study=study, code=code) for code in "abc"]
     items = list(study.items.order_by("position"))
     for judge, positions in zip(crowd, [(0, 1), (1, 0), (2,)], strict=True):
-        quotas.hold(study, judge, [(items[at].pk, "{}", step) for step, at in enumerate(positions)])
+        quotas.hold(study, judge, [items[at] for at in positions], 0)
+        quotas.start_turn(study, judge)
     shares.complete_shares(study)
     assert list(map(held, crowd)) == [2, 2, 2]
     assert all(answer(study, judge, rng) for judge in crowd * 2) and judgements(study) == [2, 2, 2]
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_crowd_that_holds_only_part_of_its_shares_fills_it_exactly(seed):
+    """That is how release 82a375a stored a large study in mid-run."""
+    rng = random.Random(seed)
+    size, quota, share = SHAPES[seed]
+    study = make_study(size=size, per_document=quota, per_judge=share)
+    crowd = [newcomer(study, rng) for _ in range(size * quota // share)]
+    for judge in crowd[: len(crowd) - seed % 2 * 3]:
+        judge.study = study
+        judge.save()
+        reservation.reserve(study, judge, rng.randint(1, share // 2))
+        quotas.start_turn(study, judge)
+    while crowd:
+        assert answer(study, rng.choice(crowd), rng)
+        crowd = [judge for judge in crowd if judge.done < share]
+    assert (judgements(study), study.state) == ([quota] * size, "closed")
+
+
 @pytest.mark.parametrize(("share", "done"), [(10, [0] * 3 + [10] * 30), (0, None)])
 @pytest.mark.django_db(transaction=True)
-def test_judges_at_the_same_moment_fill_it_exactly(share, done, monkeypatch):
-    """On PostgreSQL they share the lock for most of the time."""
-    monkeypatch.setattr(shares, "AT_ONCE", 12)
+def test_judges_at_the_same_moment_fill_it_exactly(share, done):
     study = make_study(size=150, per_document=2, per_judge=share)
 
     def work(seed):

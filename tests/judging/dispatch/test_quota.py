@@ -1,17 +1,20 @@
 """A crowd fills its quota exactly, whatever its judges do, and a panel can always finish."""
 
 import random
+from collections import Counter
 
 import pytest
 from django.db import connection
+from django.db.models import Q
 from django.test.utils import CaptureQueriesContext
 
 from extraction.errors import UserError
 from judging import exclusions, lifecycle
-from judging.dispatch import quotas
+from judging.dispatch import quotas, recruiting
+from judging.dispatch.payments import payments
 from judging.models import Study
 from tests.judging.dispatch.test_allocation import judgements, time_passes
-from tests.support.factories import make_study
+from tests.support.factories import make_corpus, make_study
 from tests.support.judges import Visitor
 
 pytestmark = pytest.mark.django_db
@@ -90,6 +93,46 @@ def test_a_skipped_document_is_exchanged_while_later_judges_can_still_judge_it()
     press(judge, page, "skip")
     seen = judge.finish()
     assert len(seen) == 2 and page.document not in seen
+
+
+@pytest.mark.parametrize("at_once", [True, False])
+@pytest.mark.parametrize("seed", range(8))
+def test_answering_a_skipped_document_after_back_never_leaves_the_quota_short(seed, at_once):
+    """If nobody else acts between Skip and Back, it is filled exactly."""
+    rng = random.Random(seed)
+    size, quota, share = SHAPES[seed % len(SHAPES)]
+    study = make_study(size=size, per_document=quota, per_judge=share)
+    crowd, skipped = [Visitor(study) for _ in range(size * quota // share)], {}
+    while crowd:
+        judge = rng.choice(crowd)
+        if judge in skipped:
+            judge.answer(skipped.pop(judge))
+        elif not (page := judge.start()).document:
+            crowd.remove(judge)
+        elif rng.random() < 0.5:
+            judge.answer(page)
+        else:
+            press(judge, page, "skip")
+            skipped[judge] = page
+            if at_once:
+                judge.answer(skipped.pop(judge))
+    counts = judgements(study)
+    assert (counts[0], study.state) == (quota, "closed")
+    assert not at_once or (counts[-1], set(study.judges.values_list("done", flat=True))) == (quota, {share})
+
+
+@pytest.mark.parametrize(("share", "counts", "done"), [(2, [1, 1, 1, 1], [2, 2]), (1, [1, 2], [2, 1])])
+def test_a_skipped_document_that_went_to_another_judge_is_swapped_or_else_judged_twice(share, counts, done):
+    study = make_study(size=2 * share, per_document=1, per_judge=share)
+    first, second = Visitor(study), Visitor(study)
+    page = first.start()
+    press(first, page, "skip")
+    if second.start().document == page.document and share > 1:  # it is to be reserved, but not yet shown
+        press(second, second.open(), "skip")
+    first.answer(page)
+    first.finish(), second.finish()
+    assert (judgements(study), study.state) == (counts, "closed")
+    assert list(study.judges.order_by("id").values_list("done", flat=True)) == done
 
 
 def test_a_begun_share_is_kept_after_stop_until_it_lapses():
@@ -183,21 +226,23 @@ def test_judges_who_hold_only_their_open_document_keep_their_share():
     for visitor in crowd:
         visitor.answer(visitor.answer(visitor.start()))
         judge = study.judges.latest("id")
-        quotas.release_reservations(study, judge, keep_step=judge.step)
+        quotas.release(study, judge, judge.places.filter(step__gt=judge.step))
     assert len(Visitor(study).finish()) == 4 and FULL in Visitor(study).start().text
     assert [len(visitor.finish()) for visitor in crowd] == [2, 2]
     assert (judgements(study), study.state) == ([2] * 6, "closed")
 
 
-@pytest.mark.parametrize(("size", "share"), [(6, 3), (250, 240)])
-def test_a_judgement_takes_the_same_few_statements_at_any_size(size, share):
-    study = make_study(size=size, per_document=2, per_judge=share)
-    judge = Visitor(study)
-    page = judge.start()
-    with CaptureQueriesContext(connection) as statements:
-        judge.answer(page)
-    assert len([one for one in statements if "SAVEPOINT" not in one["sql"]]) <= 11
-    assert sum(judgements(study)) == 1
+def test_a_submission_takes_the_same_few_statements_at_any_size():
+    counts = []
+    for size, share in [(6, 3), (250, 240)]:
+        study = make_study(f"of{size}", make_corpus(size, name=f"of{size}"), per_document=2, per_judge=share)
+        judge = Visitor(study)
+        page = judge.start()
+        with CaptureQueriesContext(connection) as statements:
+            judge.answer(page)
+        counts.append(len([one for one in statements if "SAVEPOINT" not in one["sql"]]))
+        assert sum(judgements(study)) == 1
+    assert counts == [13, 13]
 
 
 @pytest.mark.parametrize("how", ["stop", "walk away", "exclude the judge", "exclude the submission"])
@@ -223,6 +268,34 @@ def test_a_seat_comes_free_and_the_panel_closes_when_it_has_finished(how):
     assert len(second.finish()) == 3 and Study.objects.get().state == "closed"
     exclusions.withdraw(Study.objects.get(), study.judges.latest("id"))
     assert len(Visitor(study).finish()) == 3
+
+
+@pytest.mark.parametrize("share", [0, 4])
+def test_substitutes_judge_the_documents_on_which_members_submissions_are_excluded(share):
+    study = make_study(size=4, panel=2, per_judge=share, recruiter="invitation")
+    first, second, third, fourth, fifth = (
+        Visitor(study, f"?invitation={each.token}") for each in recruiting.invite(study, list("ABCDE"))
+    )
+    documents = first.finish()
+    second.finish()
+    lost = Q(item__position=3) | Q(item__position=1, judge__recruiter_id="A")
+    exclusions.exclude(study, "too fast", answers=study.answers.filter(lost))
+    assert study.state == "open" and not first.open().document
+    assert third.finish() == [documents[1], documents[3]] and Study.objects.get().state == "open"
+    assert fourth.start().document == documents[3] and FULL in fifth.open().text
+    fourth.finish()
+    assert Counter(exclusions.counted(study).values_list("item__position", flat=True)) == dict.fromkeys(range(4), 2)
+    assert Study.objects.get().state == "closed"
+    assert [row["complete"] for row in payments(study) if row["judge"]] == [True] * 4
+
+
+def test_lifting_the_exclusion_of_a_submission_closes_the_panel_again():
+    study = make_study(size=2, panel=1)
+    Visitor(study).finish()
+    made = exclusions.exclude(study, "too fast", answers=study.answers.all()[:1])
+    assert study.state == "open"
+    exclusions.lift(study, made)
+    assert study.state == "closed"
 
 
 def test_a_member_who_has_answered_keeps_their_seat_after_stop():

@@ -4,11 +4,13 @@ from dataclasses import replace
 from http.cookies import SimpleCookie
 
 import pytest
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 
 from extraction.errors import UserError
 from extraction.storing import store_run
-from judging import lifecycle
+from judging import exclusions, lifecycle
 from judging.dispatch.payments import payments
 from judging.dispatch.recruiting import invite
 from judging.models import Answer, Judge, Study
@@ -78,6 +80,66 @@ def test_a_newcomer_gets_every_page_and_a_third_round_still_knows_the_first_ones
     assert len(Browser(main).finish()) == 5
     assert len(first.at(next_round(main, "last")).finish()) == 3
     assert Judge.objects.values("code").distinct().count() == 2
+
+
+@pytest.mark.parametrize(
+    ("order", "options"), [((0, 1), {}), ((1, 0), {}), ((2, 0, 1), {}), ((1,), {"per_document": 2})]
+)
+def test_a_person_who_opens_the_links_before_submitting_stays_one_judge(order, options):
+    rounds = [pilot_study(**options)]
+    rounds.append(next_round(rounds[0]))
+    rounds.append(next_round(rounds[1], "last"))
+    judge = Browser(rounds[0])
+    for number in order:
+        judge.at(rounds[number]).open()
+    assert sum(len(judge.at(study).finish()) for study in rounds) == 5
+    assert Judge.objects.values("code").distinct().count() == 1
+
+
+def test_a_person_who_opened_the_next_round_as_a_draft_stays_one_judge():
+    pilot = pilot_study()
+    main = next_round(pilot)
+    main.change(state="draft")
+    judge = Browser(main)
+    judge.open()
+    judge.at(pilot).finish()
+    lifecycle.open_study(main)
+    assert len(judge.at(main).finish()) == 3 and Judge.objects.values("code").distinct().count() == 1
+
+
+def test_after_a_withdrawal_the_next_person_is_a_new_judge_in_every_round():
+    pilot = pilot_study()
+    main = next_round(pilot)
+    judge = Browser(pilot)
+    judge.open()
+    judge.at(main).finish()
+    exclusions.withdraw(main, main.judges.get())
+    assert "You have withdrawn" in judge.open().text
+    assert judge.answer(judge.open()).document
+    judge.at(pilot).finish()
+    assert Judge.objects.filter(withdrawn=False).values("code").distinct().count() == 1
+
+
+def test_where_sources_are_drawn_only_the_same_draw_is_a_repeat():
+    pilot = make_study("pilot", make_corpus(40), design="set-preference")
+    judge = Browser(pilot)
+    judge.finish()
+    main = next_round(pilot)
+    assert 10 < len(judge.at(main).finish()) < 40
+    pages = [(answer.item.document_id, *sorted(answer.shown)) for answer in Answer.objects.all()]
+    assert len(set(pages)) == len(pages)
+
+
+@pytest.mark.parametrize("options", [{}, {"per_document": 2}, {"panel": 2}])
+def test_a_later_rounds_page_reads_none_of_the_judges_other_answers(options):
+    corpus = make_corpus(80)
+    pilot = make_study("pilot", corpus, documents=[f"d{number}" for number in range(1, 41)], **options)
+    judge = Browser(pilot)
+    judge.finish()
+    page = judge.at(next_round(pilot)).start()
+    with CaptureQueriesContext(connection) as statements:
+        assert judge.answer(page).document
+    assert not [one for one in statements if one["sql"].startswith("SELECT") and '"scores"' in one["sql"]]
 
 
 def test_a_new_version_makes_a_new_page():

@@ -7,11 +7,16 @@ import pytest
 from django.db import connection, transaction
 
 from judging import exclusions
-from judging.serving import queries
 from tests.support.factories import make_study
 from tests.support.judges import Visitor
 
 WAITING = "SELECT 1 FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid))"
+
+
+def someone_waits():
+    with connection.cursor() as cursor:
+        cursor.execute(WAITING)
+        return cursor.fetchall()
 
 
 @pytest.mark.django_db(transaction=True)
@@ -28,7 +33,7 @@ def test_a_submission_that_meets_a_withdrawal_is_not_kept():
     with transaction.atomic():
         exclusions.withdraw(study, study.judges.get())
         sender.start()
-        while connection.vendor == "postgresql" and sender.is_alive() and not queries.rows(WAITING):
+        while connection.vendor == "postgresql" and sender.is_alive() and not someone_waits():
             time.sleep(0.01)
     sender.join()
     assert not study.answers.exists() and study.judges.get().done == 0
