@@ -1,10 +1,9 @@
-"""Server CPU for one judgement (the post, then the next page), beside bare Django and Potato."""
+"""Server CPU for one submission (the post, then the next page), beside Potato."""
 
 import argparse
 import os
 import random
 import re
-import sys
 import tempfile
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -20,9 +19,10 @@ from extraction.corpora.tabular.columns import Columns
 from judging.setup.presets import PRESETS
 from tests.support.data import REUTERS, data_folder
 from tests.support.http_judges import Browser, Judge
-from tests.support.installation import ROOT, Installation, scratch_database
+from tests.support.installation import Installation, scratch_database
 
-BARE = "Bare Django"
+POTATO = "Potato 2.12.1"
+CROWDED, FAR_ALONG = "Checklist holding many submissions", "Checklist, one judge far along"
 CRITERIA = [word for written in PRESETS["criteria"].options.criterion for word in ("--criterion", written)]
 STUDIES = {
     "Checklist": [],
@@ -30,8 +30,8 @@ STUDIES = {
     "Set rating": ["--design", "set-rating"],
     "Set preference": ["--design", "set-preference"],
     "Checklist with a quota and attention checks": ["--per-document", 3, "--per-judge", 1000, "--attention-checks"],
-    "Checklist holding many submissions": [],
-    "Checklist, one judge far along": [],
+    CROWDED: [],
+    FAR_ALONG: [],
     "Checklist, three criteria": CRITERIA,
     "Phrase rating, three criteria": ["--design", "phrase-rating", *CRITERIA],
     "Set rating, three criteria": ["--preset", "criteria"],
@@ -41,7 +41,7 @@ JUDGES = 8
 
 
 def backends(url):
-    """PostgreSQL's processes for this database, whose work is part of a judgement's cost."""
+    """PostgreSQL's processes for this database, whose work is part of a submission's cost."""
     if not url:
         return []
     with closing(psycopg2.connect(url)) as connection, connection.cursor() as cursor:
@@ -52,7 +52,7 @@ def backends(url):
 
 
 def cost(process, url, judges, count):
-    """Milliseconds of CPU a judgement."""
+    """Milliseconds of CPU per submission."""
     before = cpu_seconds(process.pid, backends(url))
     for turn in range(count):
         judges[turn % len(judges)].judge()
@@ -66,66 +66,55 @@ def first_visit(port, path):
     return f"{sum(len(file.encode()) for file in files) / 1000:.1f} KB in {len(files)} requests"
 
 
-def serve_bare(home, url):
-    bare = Installation(home, None, [sys.executable, "-m", "benchmarks.bare"], PYTHONPATH=str(ROOT))
-    return bare.serve(DATABASE_URL=url or "")
-
-
-def contestants(stack, folder, server_url, quick):
-    """For each: its server's process, its database's URL and its judges, warmed up."""
-    rng, scale = random.Random(0), 20 if quick else 1
-    url = stack.enter_context(scratch_database(server_url))
-    ours = Installation(folder / "ours", url, KEYJURY_RATE_LIMIT="1000000")
+def start_keyjury(stack, folder, server_url, names, scale):
+    """For each study: its server's process, its database's URL and its judges, warmed up. Also the server's port."""
+    rng, url = random.Random(0), stack.enter_context(scratch_database(server_url))
+    ours = Installation(folder, url, KEYJURY_RATE_LIMIT="1000000")
     ours.run("import_corpus", data_folder() / REUTERS, "--name", "reuters")
-    ours.run("extract", "reuters")
-    for number, options in enumerate(STUDIES.values()):
-        ours.run("create_study", f"s{number}", "--corpus", "reuters", "--sources", "author,synonym,random", *options)
-    ours.run("simulate", "s5", "--submissions", 100_000 // scale, "--judges", 2000)
-    server = stack.enter_context(ours.serve())
-
-    bare_url = stack.enter_context(scratch_database(server_url))
-    floor = stack.enter_context(serve_bare(folder / "bare", bare_url))
-    found = {BARE: (floor.process, bare_url, [Judge(floor.port, "/healthz", rng) for _ in range(JUDGES)])}
-    for number, name in enumerate(STUDIES):
-        found[name] = (
-            server.process,
-            url,
-            [Judge(server.port, f"/s/s{number}/", rng) for _ in range(1 if number == 6 else JUDGES)],
-        )
-    for name, contestant in found.items():
-        cost(*contestant, 5000 // scale if "far along" in name else 100)
-    return found, first_visit(server.port, "/s/s0/")
+    ours.run("extract", "reuters", "--methods", "synonym,random")
+    slugs = {name: f"s{number}" for number, name in enumerate(names)}
+    for name, slug in slugs.items():
+        ours.run("create_study", slug, "--corpus", "reuters", "--sources", "author,synonym,random", *STUDIES[name])
+    if CROWDED in slugs:
+        ours.run("simulate", slugs[CROWDED], "--submissions", 100_000 // scale, "--judges", 2000)
+    server, found = stack.enter_context(ours.serve()), {}
+    for name, slug in slugs.items():
+        judges = [Judge(server.port, f"/s/{slug}/", rng) for _ in range(1 if name == FAR_ALONG else JUDGES)]
+        found[name] = server.process, url, judges
+        cost(*found[name], 5000 // scale if name == FAR_ALONG else 100)
+    return found, server.port
 
 
-def potato_cost(folder, count):
+def start_potato(stack, folder):
     with files_of(data_folder() / REUTERS) as files:
         records = read_corpus(files, Columns()).records
         documents = [{"id": record.key, "text": f"{record.title}\n{record.text}"} for record in records]
-    with potato.serve(folder / "potato", documents) as (process, port):
-        judges = [potato.Judge(port, f"judge{number}") for number in range(JUDGES)]
-        cost(process, None, judges, JUDGES)
-        return cost(process, None, judges, count)
+    process, port = stack.enter_context(potato.serve(folder, documents))
+    contestant = process, None, [potato.Judge(port, f"judge{number}") for number in range(JUDGES)]
+    cost(*contestant, JUDGES)
+    return contestant
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true")
-    quick = parser.parse_args().quick
-    rounds, count = (3, 200) if quick else (5, 600)
+    parser.add_argument("--quick", action="store_true", help="Fewer and shorter turns.")
+    parser.add_argument("--checklist", action="store_true", help="Only the plain checklist and Potato.")
+    arguments = parser.parse_args()
+    rounds, count, scale = (3, 200, 20) if arguments.quick else (5, 600, 1)
+    names = ["Checklist"] if arguments.checklist else list(STUDIES)
     servers = {"SQLite": None} | ({"PostgreSQL": url} if (url := os.environ.get("TEST_POSTGRES_URL")) else {})
-    with tempfile.TemporaryDirectory() as temporary:
-        peer = potato_cost(Path(temporary), count // 5)
-        for database, server_url in servers.items():
-            with ExitStack() as stack:
-                found, visit = contestants(stack, Path(temporary) / database, server_url, quick)
-                # In turns, so that a busy moment on the machine falls on all alike.
-                turns = [[cost(*contestant, count) for contestant in found.values()] for _ in range(rounds)]
-            costs = dict(zip(found, map(median, zip(*turns, strict=True)), strict=True)) | {"Potato 2.12.1": peer}
-            rows = [
-                [name, f"{ms:.2f}", f"{ms / costs[BARE]:.2f}", f"{ms / costs['Checklist']:.2f}"]
-                for name, ms in costs.items()
+    for database, server_url in servers.items():
+        with tempfile.TemporaryDirectory() as temporary, ExitStack() as stack:
+            found, port = start_keyjury(stack, Path(temporary, "ours"), server_url, names, scale)
+            peer, visit = start_potato(stack, Path(temporary, "potato")), first_visit(port, "/s/s0/")
+            # In turns, so that a busy moment on the machine falls on all alike.
+            turns = [
+                [*(cost(*contestant, count) for contestant in found.values()), cost(*peer, count // 10)]
+                for _ in range(rounds)
             ]
-            print_table(f"A judgement on {database}", ["", "CPU, ms", "× bare Django", "× the checklist"], rows)
+        costs = dict(zip([*found, POTATO], map(median, zip(*turns, strict=True)), strict=True))
+        rows = [[name, f"{ms:.2f}", f"{costs[POTATO] / ms:.1f}"] for name, ms in costs.items()]
+        print_table(f"A submission on {database}", ["", "CPU, ms", "Potato's time ÷ this"], rows)
     print(f"\nA first visit: {visit}.")
 
 
