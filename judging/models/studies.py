@@ -56,7 +56,6 @@ class Study(Owned):
     state = models.CharField(max_length=10, choices=State, default=State.BUILDING)
     closed_because = models.CharField(max_length=10, choices=Reason, default="")
     reopened = models.BooleanField(default=False, help_text="Opened again by hand, which forfeits a fixed size.")
-    final_at_quota = models.BooleanField(default=True, help_text="A quota or a panel brings the final analysis.")
     different_people = models.BooleanField(default=False, help_text="Judges at one address count one by one.")
     retired = models.JSONField(default=list, help_text="Positions of the sources no longer shown.")
     simulated = models.BooleanField(default=False)

@@ -58,8 +58,7 @@ class StudyRow(Row):
     state: Literal["draft", "open", "paused", "closed"]
     closed_because: Literal["", *Study.Reason.values]  # type: ignore[valid-type]
     reopened: bool
-    # A study in an archive without these two keeps the rules under which it ran.
-    final_at_quota: bool = False
+    # A study in an archive without this keeps the rule under which it ran.
     different_people: bool = True
     round: Small = Field(1, ge=1)
     retired: list[Small]
