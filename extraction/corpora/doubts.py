@@ -6,7 +6,7 @@ from textwrap import dedent
 
 from extraction.common.wording import count
 from extraction.corpora.files import printable
-from extraction.corpora.tabular.cells import BULLET, ENTITY, Cell
+from extraction.corpora.tabular.cells import BULLET, ENTITY, MARKER, Cell
 from extraction.errors import UserError
 
 ITEM = rf"(?:{BULLET.pattern})"
@@ -22,7 +22,7 @@ CHAT = re.compile(
     r" (?:help|provide|extract)|I hope th|Let me know)|```|\*\*\w[^*\n]*+\*\*|</(?:think|answer|key\w++)>|^\|[-:| ]++$"
     rf"|(?i:^(?:present|absent|[^\n\t:;,]{{0,80}}?(?:{KEYPHRASES})(?: are)?) ?:)|[:：]\s*?\n\s*+\S"
     rf"|^{ITEM}.*+\n{ITEM}.*+\n\s*+(?!{ITEM})\S|\A(?!{ITEM}).++\n++{ITEM}.*+\n{ITEM}|^{ITEM}.*+\n[ \t]++{ITEM}"
-    r"|\A1[.)] [^,;|\n]*? 2[.)] ",
+    r"|\A\(?1[.)] [^,;|\n]*? \(?2[.)] ",
     re.MULTILINE,
 )
 SCORE = r"(?:[a-z]++[:=] ?)?-?\d{1,3}(?:[.,]\d++)?(?:e-\d++)?%?"
@@ -74,7 +74,7 @@ def check_cells(cells: Sequence[Cell]) -> None:
     """Before they are split."""
     for where, cell in cells:
         if isinstance(cell, str):
-            if PRINTOUT.match(cell):
+            if PRINTOUT.match(cell) and not MARKER.fullmatch(cell.strip()):
                 raise Doubt(where, cell, "a printout")
             if SCORED_LIST.search(cell):
                 raise Doubt(where, cell, "scores")

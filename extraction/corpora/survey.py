@@ -105,7 +105,8 @@ class Survey:
         if adds and self.reading.header and content in (first_content, hash(("", ""))):
             return False
         raise UserError(
-            f"{record.where}: the id {record.key!r} is already used at {first}. Give each document its own id."
+            f"{record.where}: the id {record.key!r} is already used at {first}. Give each document its own id, "
+            "or repeat exactly the same title and text with another list."
         )
 
     def _adds(self, key: str, source: str, cell: object) -> bool:

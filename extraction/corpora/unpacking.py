@@ -69,13 +69,17 @@ def unpacked(path: Path, scratch: Path) -> Iterator[Member]:
         return
     budget = Budget(title, size)
     for count, (inner, stream) in enumerate(members, 1):
-        if count > MAX_MEMBERS:
-            raise UserError(f"{title} is over the limit of {MAX_MEMBERS:,} files in an archive.")
+        _check_count(title, count)
         member = PurePosixPath(inner.replace("\\", "/"))
         if member.is_absolute() or ".." in member.parts or ":/" in str(member)[:3]:
             raise UserError(f"{title} holds {inner[:200]!r}, whose path leads outside the archive. Create it again.")
         if not _is_hidden(member):
             yield _decompressed(member, budget.copy(stream, scratch), budget, scratch)
+
+
+def _check_count(title: str, count: int) -> None:
+    if count > MAX_MEMBERS:
+        raise UserError(f"{title} is over the limit of {MAX_MEMBERS:,} files in an archive.")
 
 
 def _folder(root: Path, scratch: Path) -> Iterator[Member]:
@@ -125,6 +129,7 @@ def _members(path: Path, title: str) -> Iterator[tuple[str, IO[bytes]]] | None:
 
 def zip_members(path: Path, title: str) -> Iterator[tuple[str, IO[bytes]]]:
     with zipfile.ZipFile(path) as archive:
+        _check_count(title, sum(not name.endswith("/") for name in archive.namelist()))
         for member in archive.infolist():
             # Python inflates the other methods a whole block at a time, however large that turns out.
             if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable
+from itertools import islice
 
 from extraction.common.wording import listing
 from extraction.corpora.files import File
 from extraction.corpora.formats import annif, inspec, jats, lines, reuters, sheets, tagged, texts
 from extraction.corpora.records import Reading, left_out, some
-from extraction.corpora.tabular.columns import Columns
+from extraction.corpora.tabular.columns import Columns, find, paired
+from extraction.corpora.tabular.tables import is_spaced
 from extraction.errors import UserError
 
 # Each format says which files are its own, and reads them. The one with most files wins; on a tie, the earlier.
@@ -20,6 +22,11 @@ FORMATS = [
     (annif.claims, annif.read),
 ]
 TABLE_CHOICES = ["id", "title", "text", "keyphrases", "split", "systems", "sheet"]
+ABOUT_THE_TABLES = {"dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json"}  # Hugging Face's
+MARKUP = (".pdf", ".xml", ".nxml", ".sgm", ".html", ".htm")
+# JSON, or a line of short cells. Most texts have none, and are spared the search for a header.
+HEADER_SIGN = re.compile(r"\A\s*+[\[{]|^(?:[^\n,;\t|]{0,80}+[,;\t|])++[^\n,;\t|]{0,80}+$", re.MULTILINE)
+NOTES = 3  # so few texts beside a table or an export are notes on it
 WORD = {".docx", ".doc", ".odt", ".rtf"}
 
 
@@ -53,20 +60,58 @@ def _recognised(files: list[File], columns: Columns) -> tuple[list[File], Callab
     found = [(claims(files), read) for claims, read in FORMATS]
     # An export or a table holds many documents, and is never one itself.
     exports = {file for claimed, read in found if read in (tagged.read, annif.read) for file in claimed}
-    tables = sheets.of_documents([file for file in files if file not in exports])
-    found.append((sheets.claims(files, tables), sheets.read))
-    found.append((texts.claims([file for file in files if file not in exports and file not in tables]), texts.read))
+    tables = _tables([file for file in files if file not in exports])
+    named = {file for file in files if file.suffix in sheets.SUFFIXES and file.path.name not in ABOUT_THE_TABLES}
+    plain = texts.claims([file for file in files if file not in exports and file not in tables])
+    if (tables or exports) and len(plain) <= NOTES:
+        plain = []
+    found += [([file for file in files if file in named or file in tables], sheets.read), (plain, texts.read)]
     claimed, read = max(found, key=lambda pair: len(pair[0]))
-    if read is texts.read and sum(tables.values()) > len(claimed):  # a few notes beside it
-        claimed, read = list(tables), sheets.read
     return (files, sheets.read) if len(files) == 1 and not (claimed or files[0].suffix) else (claimed, read)
+
+
+def _tables(files: list[File]) -> set[File]:
+    """The tables of documents among other files. Excel's Unicode Text and many exports are tables named .txt."""
+    if all(file.suffix in sheets.SUFFIXES for file in files):
+        return set()
+    if len(files) == 1 and files[0].suffix not in MARKUP:
+        return set(filter(_is_table, files))
+    return {file for file in files if file.suffix in (".txt", *sheets.SUFFIXES) and _is_table(file)}
+
+
+def _is_table(file: File) -> bool:
+    """Whether it has tabs between its cells, or a header with known names and rows under it."""
+    try:
+        if file.suffix == ".txt":
+            top = [line for line in islice(file.lines(), 60) if line.strip()]
+            if is_spaced(file) or (_has_tabbed_rows(top) and not texts.KEY_FOLDERS & set(file.folders[-1:])):
+                return True
+            if not HEADER_SIGN.search("".join(top)[:20_000]):
+                return False
+        table = sheets.documents_table(file, Columns())
+        text, *others = (find(table, Columns(), role) is not None for role in ("text", "id", "title", "keyphrases"))
+        if paired(table)[0] is not None or (text and table.format not in ("CSV", "TSV")):
+            return True
+        if file.suffix == ".txt" and table.format == "TSV":
+            return text + sum(others) > 1
+        # A line of prose may say "title, abstract" too, but the lines under it are then no rows.
+        rows = table.first_rows
+        return text and any(others) and sum(sum(map(bool, row)) > 1 for row in rows) > len(rows) / 2
+    except UserError:
+        return False
+
+
+def _has_tabbed_rows(top: list[str]) -> bool:
+    tabs = {line.strip().count("\t") for line in top}
+    return len(top) > 1 and len(tabs) == 1 and 0 not in tabs and bool(HEADER_SIGN.match(top[0]))
 
 
 def refuse_other_kinds(files: list[File]) -> None:
     """Files that people try, and that hold no documents or lists as they are."""
     first, names = files[0], {file.path.name for file in files}
-    if all(file.suffix in WORD for file in files):
-        raise UserError(f"{first} is a Word file, which KeyJury does not read. Save it as plain text or PDF.")
+    word = [file for file in files if file.suffix in WORD]
+    if word and all(file.suffix in WORD | texts.KEY_SUFFIXES - {".tsv"} for file in files):
+        raise UserError(f"{word[0]} is a Word file, which KeyJury does not read. Save it as plain text or PDF.")
     if {"manifest.json", "items.jsonl"} <= names:
         raise UserError(
             f"{first.origin.path.name} is a study's archive. Import it as a study, and its corpus comes with it.",

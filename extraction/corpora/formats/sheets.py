@@ -41,46 +41,9 @@ from extraction.errors import UserError
 
 SUFFIXES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", *jsons.SUFFIXES}
 SCOPUS_BLANK = "[No abstract available]"
-ABOUT_THE_TABLES = {"dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json"}  # Hugging Face's
 # As tokenisers write them.
 BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
-MARKUP = (".pdf", ".xml", ".nxml", ".sgm", ".html", ".htm")
-# JSON, or a line of short cells. Most texts have none, and are spared the search for a header.
-HEADER_SIGN = re.compile(r"\A\s*+[\[{]|^(?:[^\n,;\t|]{0,80}+[,;\t|])++[^\n,;\t|]{0,80}+$", re.MULTILINE)
 OPENS_JSON = re.compile(r'\s*+(\[\s*+)?\{\s*+"')
-
-
-def claims(files: list[File], known: Collection[File]) -> list[File]:
-    return [
-        file for file in files if file in known or (file.suffix in SUFFIXES and file.path.name not in ABOUT_THE_TABLES)
-    ]
-
-
-def of_documents(files: list[File]) -> dict[File, int]:
-    """The files that hold a table of documents, whatever they are called, and how many rows each has."""
-    if all(file.suffix in SUFFIXES for file in files):  # there is nothing to tell them from
-        return {}
-    # Excel's Unicode Text and the exports of Web of Science are tables named .txt.
-    likely = [file for file in files if file.suffix in {".txt", *SUFFIXES} or len(files) == 1]
-    return {file: size for file in likely if file.suffix not in MARKUP and (size := _size_as_table(file))}
-
-
-def _size_as_table(file: File) -> int:
-    """0 for a file that is no table of documents. A table with a fault counts too, so that reading it names that."""
-    size = 0
-    with suppress(UserError):
-        if file.suffix not in (".xlsx", ".xls", ".ods", ".parquet") and not is_workbook(file.read(8)):
-            if tables.is_spaced(file):
-                return 1
-            if not HEADER_SIGN.search("".join(islice(file.lines(), 2 * tables.HEADER_WITHIN))[:20_000]):
-                return 0
-        table = _documents_table(file, Columns())
-        found = [find(table, Columns(), role) is not None for role in ("text", "id", "title", "keyphrases")]
-        found += [place is not None for place in paired(table)]
-        if sum(found) > 1 or (table.format.startswith("JSON") and any(found)):
-            size = 1
-            size += table.size if found[0] else 0
-    return size
 
 
 def table_of(file: File, sheet: str, expect: Collection[str], needed: Collection[str], bare: str) -> InputTable:
@@ -98,7 +61,7 @@ def opens_json(file: File) -> bool:
     return bool(OPENS_JSON.match("".join(islice(file.lines(), 20))))
 
 
-def _documents_table(file: File, columns: Columns) -> InputTable:
+def documents_table(file: File, columns: Columns) -> InputTable:
     needed = [columns.text, columns.text.rpartition(".")[2]] if columns.text else [*NAMES["text"], *PAIRED]
     return table_of(file, columns.sheet, header_names(columns), needed, "text")
 
@@ -112,7 +75,7 @@ def read(files: list[File], columns: Columns) -> Reading:
     names = dict(zip(single, ids_of(single), strict=True)) if single else {}
 
     def records(file: File) -> Iterator[Record]:
-        layout = Layout(_documents_table(file, columns), columns)
+        layout = Layout(documents_table(file, columns), columns)
         reading.format, reading.header = layout.table.format, layout.table.columns
         reading.total = (reading.total or 0) + layout.table.size
         reading.roles |= layout.roles()
@@ -171,7 +134,7 @@ class Layout:
             self.left_out += self.parts  # they only divide the authors' list
             self.taken, self.parts, self.numbered = self.taken + self.parts, [], []
         self.taken += self.parts + self.numbered
-        self.by_system = self._by_system()
+        self.by_system = None if columns.systems else self._by_system()
         self._assign_the_rest(columns)
 
     def _free(self) -> list[int]:
@@ -205,8 +168,9 @@ class Layout:
         if system is None or output is None or system not in self._free():
             return None
         document = self.places.get("id", self.places["text"])
-        pairs = {(hash(str(cells[document])), str(cells[system])) for _, cells in self.table.rows()}
-        if len(pairs) == len({key for key, _ in pairs}):
+        rows = [[hash(str(cells[place])) for place in (document, system, output)] for _, cells in self.table.rows()]
+        documents = len({row[0] for row in rows})
+        if any(len({(row[0], row[other]) for row in rows}) == documents for other in (1, 2)):  # it never varies
             return None
         if self.places.get("keyphrases") == output:
             del self.places["keyphrases"]

@@ -38,6 +38,8 @@ ABOUT_THE_CORPUS = {"readme", "license", "licence", "copying"}
 def claims(files: list[File]) -> list[File]:
     found = [file for file in files if file.suffix in SUFFIXES | KEY_SUFFIXES]
     found = [file for file in found if len(files) == 1 or file.path.stem.lower() not in ABOUT_THE_CORPUS]
+    documents = {_pairing(file) for file in found if file.suffix in SUFFIXES}
+    found = [file for file in found if file.suffix != ".tsv" or _pairing(file) in documents]  # or else it is a table
     if any("docsutf8" in file.folders for file in found):
         found = [file for file in found if {"docsutf8", "keys"} & set(file.folders)]
     return found if any(file.suffix in SUFFIXES for file in found) else []

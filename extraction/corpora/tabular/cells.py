@@ -28,15 +28,16 @@ MAX_PHRASE, MAX_CELL = 1000, 200_000  # characters
 
 ENTITY = rf"&(?:#\w{{1,7}}|apos|{'|'.join(name2codepoint)});"
 SEMICOLONS, COMMAS = ";；؛፤\u037e", ",，、､،፣"
+IN_QUOTES = r'(?:\s*+"[^"]{0,200}+")?+'
 # What lies between two separators, strongest first: a cell that has two of these is split by the earlier.
 BETWEEN = {
-    "semicolon": re.compile(rf"(?:[^{SEMICOLONS}&]++|{ENTITY}|&)++"),
+    "semicolon": re.compile(rf"{IN_QUOTES}(?:[^{SEMICOLONS}&]++|{ENTITY}|&)*+"),
     "line": re.compile(r"[^\n\r]++"),
     "bar": re.compile(r"[^|｜]++"),
-    "dot": re.compile(r"(?:(?!(?<=\s)[·•]\s).)++", re.DOTALL),  # without spaces it belongs to a word or a formula
+    "dot": re.compile(r"(?:(?!(?<!\S)[·•]\s).)++", re.DOTALL),  # without spaces it belongs to a word or a formula
     "tab": re.compile(r"[^\t]++"),
-    # Not the commas of "1,2-diol", of "trade (oil, gas)" or of a phrase in quotes.
-    "comma": re.compile(rf'(?:\s*+"[^"]{{0,200}}+")?(?:\([^()]{{0,200}}+\)|(?<=\d),(?=\d)|[^{COMMAS}])*+'),
+    # Not the commas of "1,2-diol" or of "trade (oil, gas)".
+    "comma": re.compile(rf"{IN_QUOTES}(?:\([^()]{{0,200}}+\)|(?<=\d),(?=\d)|[^{COMMAS}])*+"),
 }
 # These also occur within phrases, as in "St. Louis" and "Art -- History", so they separate only if the user says so.
 ON_REQUEST = {"period": r"\.(?:\s++|$)|。", "slash": "/", "dash": r"\s(?:--?|[–—])\s", "none": r"(?!)"}

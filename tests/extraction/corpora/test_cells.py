@@ -30,6 +30,7 @@ def test_one_separator_holds_for_the_whole_column():
         ("(R)-limonene; <b>; =SUM(A1)", ["(R)-limonene", "<b>", "=SUM(A1)"]),
         ("النفط، الغاز", ["النفط", "الغاز"]),
         ("النفط، الخام؛ الغاز", ["النفط، الخام", "الغاز"]),
+        ('"oil; gas"; rain', ["oil; gas", "rain"]),
         ("P&ID; R&amp;D", ["P&ID", "R&amp;D"]),
         ("Keyword extraction: methods; ranking", ["Keyword extraction: methods", "ranking"]),
         ('["IEEE 802.11", "1. FC", "2. Liga", "\'a\'", "etc."]', ["IEEE 802.11", "1. FC", "2. Liga", "'a'", "etc."]),

@@ -22,6 +22,8 @@ NOTATIONS = [
     "'{}', '{}'",
     "« {} », « {} »",
     "{} · {}",
+    "• {} • {}",
+    "• {}\n• {}",
     "{}، {}",
     "{}؛ {}",
     "<s>{}<sep>{}</s><pad>",
@@ -386,6 +388,23 @@ EXPORT = "id\ttitle\tabstract\n1\tOil\tIt fell.\n2\tGas\tIt rose.\n"
 def test_a_table_beside_notes_is_never_a_document(tmp_path, name, notes):
     documents, _, summary = read(save(tmp_path, "d", {name: EXPORT} | dict.fromkeys(notes, "Exported in May.")))
     assert [document.title for document in documents] == ["Oil", "Gas"] and "a note.txt" in summary.warnings[0]
+
+
+@pytest.mark.parametrize("name", ["export.txt", "export.tsv"])
+def test_a_table_with_unknown_names_is_asked_about(tmp_path, name):
+    with pytest.raises(UserError, match="has no column for the text"):
+        read(save(tmp_path, "d", {name: "a\tb\n1\tIt fell.\n", "note.txt": "Exported in May."}))
+
+
+def test_prose_and_keys_that_name_columns_are_no_tables(tmp_path):
+    files = {"a.txt": "We read these:\ntitle, abstract\nThen we stopped.", "keys/a.txt": "text; title"}
+    assert read(save(tmp_path, "d", files))[1] == {"author": {"a": ["text", "title"]}}
+
+
+def test_a_list_that_never_varies_is_no_systems_own(tmp_path):
+    path = save(tmp_path, "d.csv", "id,text,keywords,system,answer\n1,Oil,a; b,x,c\n1,Oil,a; b,y,e\n")
+    with pytest.raises(UserError, match="line 3: the id '1' is already used"):
+        read(path)
 
 
 @pytest.mark.parametrize("first", [0, 1])

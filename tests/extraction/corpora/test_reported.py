@@ -5,6 +5,7 @@ import pytest
 from extraction.corpora.tabular.columns import Columns
 from extraction.errors import UserError
 from extraction.importing import import_corpus, import_keyphrases, preview_corpus
+from extraction.text.normal import normalise
 from tests.support.forms import read, read_lists
 
 # The first document's id, a part of its text, and its author's keyphrases. There is no other source.
@@ -67,6 +68,11 @@ def test_openalex_has_titles_and_no_source(reported):
         ["Cocoa hopes", "Rates rise", "Solar farm opens"],
         {},
     )
+
+
+def test_turkish_capitals_match_their_small_letters(reported):
+    phrases = read(reported / "turkish.jsonl")[1]["author"]["1"]
+    assert list(map(normalise, phrases)) == [normalise("iklim değişikliği"), normalise("ışık kirliliği")]
 
 
 def test_a_missed_encoding_shows_and_can_be_chosen(reported):
