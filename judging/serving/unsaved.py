@@ -9,7 +9,7 @@ from judging.models import Judge
 
 
 def is_begun(form: QueryDict) -> bool:
-    return any(form[name].strip() for name in form.keys() - {"ticket", "language", "action", "warned"})
+    return any(form.get(name, "").strip() for name in form.keys() - {"ticket", "language", "action", "warned"})
 
 
 def is_answered(assignment: Assignment, judge: Judge) -> bool:
