@@ -58,7 +58,7 @@ class Command(KeyJuryCommand):
         format = options["format"] or ("latex" if options["paper"] else "text")
         refuse_unused(options, "top", table not in EMBEDDED, "other tables, because this one scores whole lists")
         needed = table or ("scores" if format == "text" else "")
-        settings = Settings(**given_values(Settings, options) | {"table": needed}).completed()
+        settings = replace(Settings(**given_values(Settings, options)), table=needed).completed()
         with self.progress("Scoring") as progress:
             report = evaluate(subjects, settings, progress)
         if path:
