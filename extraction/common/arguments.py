@@ -1,29 +1,12 @@
 """An action's options as command-line arguments."""
 
-from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser
 from dataclasses import Field, fields
 from functools import partial
 from typing import Any, get_origin
 
 from extraction.common.command import SwitchOnce, names, whole_number
 from extraction.common.options import REQUIRED, Names, Parameters, choices_of, default_of
-
-
-class SetOnce(Action):
-    """Collects NAME=VALUE pairs in a dict."""
-
-    def __call__(self, parser: ArgumentParser, namespace: Namespace, pair: Any, option: str | None = None) -> None:
-        earlier, (name, value) = getattr(namespace, self.dest) or {}, pair
-        if earlier.get(name, value) != value:
-            raise ArgumentError(self, f"{name} is given twice, with different values. Give it once.")
-        setattr(namespace, self.dest, earlier | {name: value})
-
-
-def name_and_value(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise ArgumentTypeError(f"write {text!r} as NAME=VALUE; `keyjury methods` lists the names")
-    return name.strip().replace("-", "_"), value
 
 
 def argument_for(option: Field) -> dict[str, Any]:
@@ -34,10 +17,9 @@ def argument_for(option: Field) -> dict[str, Any]:
         kind = {"action": SwitchOnce}
     elif choices_of(option):
         kind = {"choices": [choice for choice in choices_of(option) if choice]}
-    elif option.type == Parameters:
-        kind, text = {"action": SetOnce, "type": name_and_value, "metavar": "NAME=VALUE"}, f"{text} Can be repeated."
-    elif get_origin(option.type) is list:
-        kind, text = {"action": "append", "metavar": "TEXT"}, f"{text} Can be repeated."
+    elif option.type == Parameters or get_origin(option.type) is list:
+        kind = {"action": "append", "metavar": "NAME=VALUE" if option.type == Parameters else "TEXT"}
+        text += " Can be repeated."
     elif option.type in (Names, Names | None):
         kind = {"type": lambda text: tuple(names(text)), "metavar": "A,B"}
     elif least is not None:
@@ -60,7 +42,3 @@ def add_options(parser: ArgumentParser, kind: Any, **special: dict[str, Any] | N
                 groups[group] = parser.add_argument_group(group)
             flag = option.metadata["flag"] or option.name.replace("_", "-")
             groups[group].add_argument(f"--{flag}", dest=option.name, **keywords)
-
-
-def given_values(kind: Any, arguments: dict[str, Any]) -> dict[str, Any]:
-    return {each.name: arguments[each.name] for each in fields(kind) if arguments.get(each.name) is not None}

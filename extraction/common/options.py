@@ -6,6 +6,8 @@
 from dataclasses import MISSING, Field, field, fields
 from typing import Any, Literal, get_args, get_origin
 
+from extraction.errors import UserError
+
 REQUIRED = MISSING
 Names = tuple[str, ...]  # written with commas in a command, and ticked on a page
 Parameters = dict[str, str | float | int | bool]  # of a method
@@ -45,3 +47,20 @@ def choices_of(option: Field) -> tuple[str, ...]:
 def web_options(kind: Any) -> list[Field]:
     """Those that pages and the API offer."""
     return [option for option in fields(kind) if not option.metadata["command_only"]]
+
+
+def read_parameters(written: list[str]) -> Parameters:
+    found: Parameters = {}
+    for name, equals, value in (each.partition("=") for each in written):
+        name, value = name.strip().replace("-", "_"), value.strip()
+        if not equals:
+            raise UserError(f"Write the parameter {name} as its name, an equals sign and its value: NAME=VALUE.")
+        if found.setdefault(name, value) != value:
+            raise UserError(f"The parameter {name} is given twice, with different values. Give it once.")
+    return found
+
+
+def given_values(kind: Any, arguments: dict[str, Any]) -> dict[str, Any]:
+    """The options that a command or a form was given. The others are None there, and keep their defaults."""
+    given = {each: arguments[each.name] for each in fields(kind) if arguments.get(each.name) is not None}
+    return {each.name: read_parameters(value) if each.type == Parameters else value for each, value in given.items()}

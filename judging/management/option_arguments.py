@@ -4,7 +4,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from extraction.common.arguments import add_options, given_values
+from extraction.common.arguments import add_options
+from extraction.common.options import given_values
 from judging.setup.options import Options
 
 FILES = {

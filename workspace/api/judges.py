@@ -3,12 +3,13 @@ from typing import Any
 from ninja import Query, Router, Schema
 from pydantic import Field
 
+from analysis.verdict_rules import set_different_people
 from judging.dispatch import recruiting
 from judging.dispatch.payments import payments
 from judging.models import Invitation
 from workspace import access
-from workspace.api import studies
-from workspace.api.schemas import Call, Input, Listed, Paging
+from workspace.api.schemas import Call, Input, Listed, Paging, StudyDetail
+from workspace.api.studies import read_study
 from workspace.views.recruits import MAX_NAMES
 from workspace.views.results.cleansing import records
 
@@ -17,6 +18,10 @@ router = Router(tags=["Judges"])
 
 class Invitees(Input):
     names: list[str] = Field(min_length=1, max_length=MAX_NAMES, description="Whom to invite.")
+
+
+class SharedAddress(Input):
+    different_people: bool = Field(description="Whether judges at one address are different people.")
 
 
 class InvitationOut(Schema):
@@ -42,12 +47,19 @@ def list_invitations(request: Call, slug: str, paging: Query[Paging]) -> dict[st
     return page | {"items": [with_link(request, each) for each in page["items"]]}
 
 
-@studies.router.get("/studies/{slug:slug}/judges", response=Listed[dict[str, Any]])
+@router.get("/studies/{slug:slug}/judges", response=Listed[dict[str, Any]])
 def list_judges(request: Call, slug: str, paging: Query[Paging]) -> dict[str, Any]:
     """The judges who have submitted, flagged ones first, with the columns of `keyjury judges`."""
     from analysis.cleansing.judges import judges_of
 
     return paging.of(records(judges_of(access.study_or_404(request, slug))))
+
+
+@router.post("/studies/{slug:slug}/judges", response=StudyDetail)
+def count_judges(request: Call, slug: str, body: SharedAddress) -> dict[str, Any]:
+    """Say whether judges at one address are different people. Until you do, the general claim counts them as one."""
+    set_different_people(access.study_or_404(request, slug, change=True), body.different_people)
+    return read_study(request, slug)
 
 
 @router.get("/studies/{slug:slug}/payments", response=Listed[dict[str, Any]])

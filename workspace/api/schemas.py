@@ -151,10 +151,6 @@ def given_options(body: Input) -> dict[str, Any]:
     return {each.name: getattr(body, each.name) for each in fields(Options) if each.name in body.model_fields_set}
 
 
-class SharedAddress(Input):
-    different_people: bool = Field(description="Whether judges at one address are different people.")
-
-
 class NewState(Input):
     state: Literal["open", "paused", "closed"]
 

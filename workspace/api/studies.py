@@ -6,7 +6,6 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Status
 
 from analysis.report.scope import Scope
-from analysis.verdict_rules import set_different_people
 from extraction.errors import UserError
 from judging.comments import comments_of
 from judging.dispatch.recruiting import judges_link
@@ -42,7 +41,7 @@ def list_studies(request: Call, paging: Query[schemas.Paging]) -> dict[str, Any]
 
 
 @router.post("/studies", response=STARTED)
-def create_study(request: Call, body: schemas.NewStudy) -> Status:  # type: ignore[valid-type]
+def create_study(request: Call, body: schemas.NewStudy) -> Status:
     """Create a study. It is open to judges at once, unless it is a draft."""
     new: schemas.StudyBasics = body
     like = access.study_or_404(request, new.like) if new.like else None
@@ -56,7 +55,7 @@ def create_study(request: Call, body: schemas.NewStudy) -> Status:  # type: igno
 
 
 @router.post("/studies/{slug:slug}/edit", response=STARTED)
-def edit_study(request: Call, slug: str, body: schemas.StudyChanges) -> Status:  # type: ignore[valid-type]
+def edit_study(request: Call, slug: str, body: schemas.StudyChanges) -> Status:
     """Change the options that you send. Once a study has opened, only its wording can be corrected."""
     changes: schemas.SourcesChange = body
     study = access.study_or_404(request, slug, change=True)
@@ -87,13 +86,6 @@ def read_study(request: Call, slug: str) -> dict[str, Any]:
 def change_state(request: Call, slug: str, body: schemas.NewState) -> dict[str, Any]:
     """Open, pause or close a study. One of fixed size loses its final analysis if closed early or opened again."""
     starting.change_state(access.study_or_404(request, slug, change=True), body.state)
-    return read_study(request, slug)
-
-
-@router.post("/studies/{slug:slug}/judges", response=schemas.StudyDetail)
-def count_judges(request: Call, slug: str, body: schemas.SharedAddress) -> dict[str, Any]:
-    """Say whether judges at one address are different people. Until you do, the general claim counts them as one."""
-    set_different_people(access.study_or_404(request, slug, change=True), body.different_people)
     return read_study(request, slug)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.utils.html import format_html
 
-from extraction.common.options import REQUIRED, Names, Parameters, choices_of, default_of, web_options
+from extraction.common.options import REQUIRED, Names, Parameters, choices_of, default_of, given_values, web_options
 from workspace.middleware import MAX_UPLOAD, TOO_LARGE
 
 
@@ -25,14 +25,6 @@ class Lines(forms.CharField):
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return super().has_changed(self.prepare_value(initial), data)
-
-
-class ParameterLines(Lines):
-    def clean(self, value: Any) -> Any:
-        pairs = [line.partition("=") for line in super().clean(value)]
-        if not all(equals for _, equals, _ in pairs):
-            raise forms.ValidationError("Write each parameter as its name, an equals sign and its value.")
-        return {name.strip(): setting.strip() for name, _, setting in pairs}
 
 
 class Ticked(forms.MultipleChoiceField):
@@ -85,7 +77,7 @@ def field_for(option: Field, **special: Any) -> forms.Field:
     if option.type in (int, float):
         kind = forms.IntegerField if option.type is int else forms.FloatField
         return kind(min_value=about["least"] or 0, max_value=about["most"], **keywords)
-    kinds: dict[Any, Any] = {bool: forms.BooleanField, list[str]: Lines, Parameters: ParameterLines}
+    kinds: dict[Any, Any] = {bool: forms.BooleanField, list[str]: Lines, Parameters: Lines}
     return kinds.get(option.type, forms.CharField)(**keywords)
 
 
@@ -100,7 +92,7 @@ class OptionsForm(forms.Form):
         self.fields = {each.name: field_for(each, **special.get(each.name, {})) for each in self.options}
 
     def chosen(self) -> Any:
-        return self.kind(**{name: value for name, value in self.cleaned_data.items() if value not in (None, "", ())})
+        return self.kind(**given_values(self.kind, {name: value or None for name, value in self.cleaned_data.items()}))
 
     def in_view(self) -> list[forms.BoundField]:
         return [self[each.name] for each in self.options if not each.metadata["group"]]

@@ -5,8 +5,9 @@ from typing import Any
 
 from analysis.evaluation.settings import EMBEDDED, TABLES, Settings
 from analysis.report.structure import FORMATS, Report
-from extraction.common.arguments import add_options, given_values
+from extraction.common.arguments import add_options
 from extraction.common.command import KeyJuryCommand, names, refuse_unused
+from extraction.common.options import given_values
 from extraction.errors import UserError
 from extraction.models import Corpus
 from judging.models import Study

@@ -1,8 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from extraction.common.arguments import add_options, given_values
+from extraction.common.arguments import add_options
 from extraction.common.command import KeyJuryCommand, refuse_unused
+from extraction.common.options import given_values
 from extraction.errors import UserError
 from extraction.models import Corpus
 from extraction.options import Extraction

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from extraction.common.arguments import given_values
 from extraction.common.command import refuse_unused, researcher
+from extraction.common.options import given_values
 from extraction.corpora.options import Columns
 from extraction.errors import UserError
 from extraction.management.reading import ReadingCommand

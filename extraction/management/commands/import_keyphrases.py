@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from extraction.common.arguments import given_values
+from extraction.common.options import given_values
 from extraction.corpora.options import DOCUMENTS_ONLY, Columns
 from extraction.management.reading import ReadingCommand
 from extraction.models import Corpus

@@ -2,8 +2,9 @@ import shlex
 from argparse import ArgumentParser
 from typing import Any
 
-from extraction.common.arguments import add_options, given_values
+from extraction.common.arguments import add_options
 from extraction.common.command import KeyJuryCommand, researcher
+from extraction.common.options import given_values
 from extraction.models import Corpus
 from extraction.options import Training
 
