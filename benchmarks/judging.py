@@ -103,18 +103,20 @@ def main():
     rounds, count, scale = (3, 200, 20) if arguments.quick else (5, 600, 1)
     names = ["Checklist"] if arguments.checklist else list(STUDIES)
     servers = {"SQLite": None} | ({"PostgreSQL": url} if (url := os.environ.get("TEST_POSTGRES_URL")) else {})
-    for database, server_url in servers.items():
-        with tempfile.TemporaryDirectory() as temporary, ExitStack() as stack:
-            found, port = start_keyjury(stack, Path(temporary, "ours"), server_url, names, scale)
-            peer, visit = start_potato(stack, Path(temporary, "potato")), first_visit(port, "/s/s0/")
-            # In turns, so that a busy moment on the machine falls on all alike.
-            turns = [
-                [*(cost(*contestant, count) for contestant in found.values()), cost(*peer, count // 10)]
-                for _ in range(rounds)
-            ]
-        costs = dict(zip([*found, POTATO], map(median, zip(*turns, strict=True)), strict=True))
-        rows = [[name, f"{ms:.2f}", f"{costs[POTATO] / ms:.1f}"] for name, ms in costs.items()]
-        print_table(f"A submission on {database}", ["", "CPU, ms", "Potato's time ÷ this"], rows)
+    with tempfile.TemporaryDirectory() as temporary, ExitStack() as stack:
+        peer = start_potato(stack, Path(temporary, "potato"))
+        for database, server_url in servers.items():
+            with ExitStack() as ours:
+                found, port = start_keyjury(ours, Path(temporary, database), server_url, names, scale)
+                visit = first_visit(port, "/s/s0/")
+                # In turns, so that a busy moment on the machine falls on all alike.
+                turns = [
+                    [*(cost(*contestant, count) for contestant in found.values()), cost(*peer, count // 10)]
+                    for _ in range(rounds)
+                ]
+            costs = dict(zip([*found, POTATO], map(median, zip(*turns, strict=True)), strict=True))
+            rows = [[name, f"{ms:.2f}", f"{costs[POTATO] / ms:.1f}"] for name, ms in costs.items()]
+            print_table(f"A submission on {database}", ["", "CPU, ms", "Potato's time ÷ this"], rows)
     print(f"\nA first visit: {visit}.")
 
 
