@@ -53,6 +53,8 @@ def backends(url):
 
 def cost(process, url, judges, count):
     """Milliseconds of CPU per submission."""
+    for judge in judges:  # the server drops a connection that is idle during the others' turns
+        judge.connection.close()
     before = cpu_seconds(process.pid, backends(url))
     for turn in range(count):
         judges[turn % len(judges)].judge()
