@@ -23,7 +23,7 @@ from extraction.storing import NewRun, check_source_name, store_runs, version_no
 from extraction.text.languages.codes import ENGLISH, language_name, no_stemmer
 from extraction.text.languages.detection import detect, spread
 
-# A worker takes about two seconds to start, so it is not worth starting for less text than this.
+# A worker takes up to two seconds to start, so it is not worth starting for less text than this.
 CHARACTERS_PER_WORKER = 3_000_000
 
 
