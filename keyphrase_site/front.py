@@ -89,7 +89,7 @@ def chunks(stream: InputStream) -> Iterator[bytes]:
     while chunk := stream.read(CHUNK):
         yield chunk
         if len(chunk) == CHUNK:
-            gevent.sleep()  # a large and fast transfer would otherwise give no other connection a turn
+            gevent.idle()  # a large transfer gives way to every other connection
 
 
 def receive(environ: WSGIEnvironment, body: IO[bytes], limit: int) -> bool:
