@@ -163,7 +163,7 @@ def submissions_in(file: Cells) -> tuple[pd.Series, pd.DataFrame]:
 
 def vote_rows(file: Cells, page: pd.Series, meaning: Meaning) -> pd.DataFrame:
     """Without their values. A row with neither phrase nor value only says that its submission exists."""
-    phrase = file.named("phrase", lambda cell: unguard(cell) if cell.strip() else "")
+    phrase = file.named("phrase", lambda cell: " ".join(text_of(cell).split()))
     rank = file.parsed("rank", lambda cell: number(cell, "rank") if cell.strip() else 0).astype(int)
     blank = file.parsed("value", str.strip) == ""
     if not meaning.is_missing(""):

@@ -82,8 +82,14 @@ def test_recruiters_ids_are_exported_only_when_asked_for(judged, keyjury):
 def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_votes(tables, votes_file, tmp_path):
     clean = votes_file("2,j,007,a,café,6.5", "2,j,007,b,NA,1", "10,k,007,a,café,3", "10,k,007,b,NA,2")
     saved = tmp_path / "saved.csv"
-    lines = ["My votes", "", "Value;Submission;JUDGE;Document;Source;Phrase", "3.0;10;k;007;a;café", "2;10;k;007;b;NA"]
-    saved.write_bytes("\r\n".join([*lines, ";;;;;", "6,5;2; j ;007;a;café", "1;2;j;007;b;NA"]).encode("utf-16"))
+    lines = [
+        "My votes",
+        "",
+        "Value;Submission;JUDGE;Document;Source;Phrase",
+        "3.0;10;k;007;a;café\xa0",
+        "2;10;k;007;b;NA",
+    ]
+    saved.write_bytes("\r\n".join([*lines, ";;;;;", "6,5;2; j ;007;a;café ", "1;2;j;007;b;NA"]).encode("utf-16"))
     assert tables("--votes", saved, "--decimal-comma") == tables("--votes", clean)
     assert read_votes(saved, decimal_comma=True).submissions["id"].tolist() == ["2", "10"]
 
