@@ -19,7 +19,7 @@ FURTHER = ["sources", "rank", "design", "scale", "simulated", "submitted", "seco
 HEADER = [*COLUMNS, *FURTHER, SAME_ADDRESS]  # of an export
 ABOUT_MODELS = ["model", PLACE, ATTENTIVE]  # an export has these if a language model has voted
 READ = [name for name in [*HEADER, "criterion", *ABOUT_MODELS, "uri"] if name not in ("submitted", "seconds")]
-BATCH = 50_000  # rows
+BATCH = 10_000  # rows
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,7 @@ def votes_in(file: Cells, meaning: Meaning, key: Key, people: Setup | None = Non
 
     drawn = np.zeros((len(submissions), len(codes)), bool)
     drawn[listed.index.to_numpy(int), codes.get_indexer(listed)] = True
-    unlisted = ~drawn.any(axis=1)
+    unlisted = drawn.sum(axis=1) == 0
     stray = pd.Series(~(drawn[page, source] | unlisted[page]), page.index)
     file.refuse(stray, "the source is not among those in the column sources. Separate them with semicolons.")
     if setup.unit == "set":  # a set without a rating is missing, not rated zero
