@@ -105,7 +105,7 @@ class Matches:
         owner, rank = self.owner[counted], self.rank[counted]
         hits = total(owner)
         credit = self.credits.get(top, hits)
-        given = cut * (self.sizes > 0) if convention.pads else np.minimum(cut, self.sizes)
+        given = np.where(self.sizes > 0, cut, 0) if convention.pads else np.minimum(cut, self.sizes)
 
         hits_so_far = np.arange(len(owner)) - (hits.cumsum() - hits.ravel())[owner] + 1
         ideal = total(self.owner[self.hits]) if convention.own_ideal else wanted

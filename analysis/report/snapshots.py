@@ -43,7 +43,8 @@ class View:
     def restored(cls, stored: dict[str, Any]) -> "View":
         """With its studies as they are now. Raises Study.DoesNotExist if one has been deleted."""
         studies = tuple(Study.objects.get(pk=pk) for pk in stored["scope"]["studies"])
-        return cls(**stored | {"scope": Scope(**stored["scope"] | {"studies": studies})})
+        values: dict[str, Any] = {**stored, "scope": Scope(**stored["scope"] | {"studies": studies})}
+        return cls(**values)
 
     @property
     def key(self) -> str:

@@ -75,7 +75,7 @@ class Estimate:
 
     def side(self, alpha: float, final: bool) -> Figure:
         """That of the interval."""
-        return np.sign(self.mean) * (np.abs(self.mean) > self.reach(alpha, final))
+        return np.where(np.abs(self.mean) > self.reach(alpha, final), np.sign(self.mean), 0)
 
     def interval(self, alpha: float, final: bool) -> Interval:
         mean, reach = float(self.mean), float(self.reach(alpha, final))

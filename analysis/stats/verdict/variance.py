@@ -129,7 +129,8 @@ def _coarseness(sums: np.ndarray, largest: float) -> tuple[Figure, Figure]:
     """
     sizes, squares = np.abs(sums), _squares(sums)
     untied, size = np.count_nonzero(sizes > largest * 10**-DIGITS, axis=-1), sizes.max(axis=-1)
-    return 4 * (squares + largest**2) / (untied + 1), size * (squares > untied * size**2 * (1 - 10**-DIGITS))
+    one_size = squares > untied * size**2 * (1 - 10**-DIGITS)
+    return 4 * (squares + largest**2) / (untied + 1), np.where(one_size, size, 0.0)
 
 
 def _squares(values: np.ndarray) -> Figure:
