@@ -1,6 +1,7 @@
 import json
 import re
 from contextlib import suppress
+from typing import Any
 
 from django.db import migrations, models
 
@@ -27,7 +28,7 @@ def parameters_in(signature: str) -> dict[str, object]:
     return found
 
 
-def store_parameters(apps, schema_editor):
+def store_parameters(apps: Any, schema_editor: Any) -> None:
     runs = apps.get_model("extraction", "Run").objects.using(schema_editor.connection.alias)
     for pk, signature in list(runs.values_list("id", "signature")):
         runs.filter(pk=pk).update(method=method_in(signature), parameters=parameters_in(signature))
