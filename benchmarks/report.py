@@ -98,7 +98,7 @@ def jobs(slug):
     def get(path):
         assert client.get(f"/studies/{slug}/{path}").status_code in (200, 204)
 
-    view = snapshots.View(Scope.of(study))
+    view = snapshots.View(Scope.of(study, sees_corpus=True))
     snapshots.watch(view)
     return {
         "dashboard": lambda: snapshots.refresh(view),
@@ -136,6 +136,7 @@ def delay(installation, url, slug):
         with urllib.request.urlopen(f"{url}/results/{slug}/news/?seen={seen}") as response:
             return response.headers["Results-Version"]
 
+    urllib.request.urlopen(f"{url}/results/{slug}/").close()
     delays = []
     for _ in range(3):
         seen = poll()

@@ -22,10 +22,11 @@ from judging.models import Answer, Study
 
 logger = logging.getLogger(__name__)
 
-SMALL = 5_000  # submissions, up to which opening the page waits for fresh figures
+SMALL = 15_000  # submissions times sources, up to which opening the page waits for fresh figures
 WATCHING = timedelta(seconds=30)  # after the last look
 KEPT = timedelta(days=1)  # after the last look
 PATIENCE = timedelta(seconds=2)  # for the worker to begin
+WAIT = timedelta(seconds=1)  # for another reader's rendering, when there is an earlier one to show
 LEASE = timedelta(seconds=20)  # after which whoever began to render is taken for dead
 
 
@@ -59,7 +60,8 @@ class View:
         return sha256(f"{__version__} {versions}".encode()).hexdigest()[:16]
 
     def is_large(self) -> bool:
-        return Answer.objects.filter(study__in=self.scope.studies)[SMALL:].exists()
+        sources = max(study.sources.count() for study in self.scope.studies)
+        return Answer.objects.filter(study__in=self.scope.studies)[SMALL // sources :].exists()
 
 
 def watch(view: View) -> Snapshot:
@@ -85,7 +87,7 @@ def for_page(view: View) -> tuple[Snapshot, bool]:
         if not (large and snapshot.version) and claim(view, snapshot):
             refresh(view)
             return watch(view), True
-        if large:
+        if large or (snapshot.version and timezone.now() - asked > WAIT):
             return for_poll(view)
         time.sleep(0.1)  # until whoever is rendering has finished, or their claim lapses
         snapshot = watch(view)

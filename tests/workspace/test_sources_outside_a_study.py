@@ -65,6 +65,7 @@ def test_another_source_is_neither_named_nor_scored(corpus, ben):
 def test_the_default_gold_source_is_scored_only_for_a_reader_of_the_corpus(corpus, ada, ben, page):
     Study.named("trial").shared_with.add(ada.user)
     ada.open("/studies/trial/")
+    ben.open("/studies/trial/")
     assert SCORED in ada.client.get(f"/studies/trial/{page}").content.decode()
     shown = ben.client.get(f"/studies/trial/{page}").content.decode()
     assert SCORED not in shown and "which is not one of the study" in shown

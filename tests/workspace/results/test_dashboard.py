@@ -207,3 +207,12 @@ def test_studies_are_split_and_compared_on_a_page(study, client, judged):
 )
 def test_a_wrong_address_is_no_server_error(study, client, page):
     assert client.get(f"/studies/trial/{page}").status_code in (400, 404)
+
+
+def test_a_reader_gets_the_earlier_page_while_another_is_slow_to_render(study, client, renderings, monkeypatch):
+    monkeypatch.setattr(snapshots, "WAIT", timedelta(0))
+    client.get("/studies/trial/")
+    simulate(study, 1, 1)
+    Snapshot.objects.update(claimed=timezone.now())
+    response = client.get("/studies/trial/")
+    assert submissions(response) == 24 and "being counted" in response.text
