@@ -106,8 +106,12 @@ def summary(judge: ModelJudge, problem: str = "") -> tuple[str, list[Note]]:
     notes = []
     if failures:
         text = f"{count(sum(failures.values()), 'page')} gave no votes: {described(failures)}. {problem}".strip()
-        again = "add --retry" if judge.settings else "get them with `keyjury export_tasks SLUG --remaining NAME`"
-        notes.append(Note(text, warning=True, command=f"To ask them again, {again}."))
+        if judge.settings:
+            notes.append(Note(text, warning=True, command="To ask them again, add --retry."))
+        else:
+            notes.append(
+                Note(text, warning=True, command="Get them with `keyjury export_tasks SLUG --remaining NAME`.")
+            )
     if failed := voted.filter(attentive=False).count():
         checks = count(voted.exclude(attentive=None).count(), "attention check")
         notes.append(Note(f"It failed {failed:,} of {checks}.", warning=True))
