@@ -84,7 +84,7 @@ def test_a_copy_keeps_its_versions_unless_told_otherwise(study, save):
     keyjury("create_study", "copy", "--like", "pilot")
     keyjury("create_study", "newer", "--like", "pilot", "--sources", "author,mine")
     keyjury("create_study", "both", "--corpus", "news", "--sources", "mine@v1,mine")
-    assert [phrases(slug) for slug in ("copy", "newer", "both")] == [["gas", "Oil"], ["coal", "Oil"], ["coal", "gas"]]
+    assert [phrases(slug) for slug in ("copy", "newer", "both")] == [["gas", "oil"], ["coal", "oil"], ["coal", "gas"]]
     assert Study.named("copy").source_names() == ["author", "mine"]
     assert Study.named("both").source_names() == ["mine@v1", "mine@v2"]
 
@@ -112,7 +112,7 @@ def test_a_study_keeps_its_report_and_archive_whatever_happens_to_the_corpus(stu
     keyjury("import_study", tmp_path / "pilot.zip", "--slug", "again")
     assert keyjury("report", "again", "--format", "json") == before
     keyjury("create_study", "main", "--continues", "pilot")
-    assert phrases("main") == ["gas", "Oil"]
+    assert phrases("main") == ["gas", "oil"]
 
 
 def test_a_deleted_sources_phrases_go_once_no_study_uses_them(study, save):
