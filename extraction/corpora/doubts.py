@@ -20,7 +20,7 @@ SCORED_LIST = re.compile(r"[^\W\d] ?[(:] ?0\.\d++\)?\s*+[;,|\n][^;,|\n]{1,100}[(
 CHAT = re.compile(
     r"^(?:Here (?:are|is) (?:the|some|a|\d)|Sure[,!]|Certainly[,!:]|I(?:['’]m| am) (?:sorry|unable)|I can(?:not|['’]t)"
     r" (?:help|provide|extract)|I hope th|Let me know)|```|\*\*\w[^*\n]*+\*\*|</(?:think|answer|key\w++)>|^\|[-:| ]++$"
-    rf"|(?i:^(?:present|absent|[^\n\t:;,]{{0,80}}?(?:{KEYPHRASES})(?: are)?) ?:)|[:：]\s*?\n\s*+\S"
+    rf"|(?i:^(?:present|absent|(?=[^\n\t:;,]*+:).{{0,80}}?(?:{KEYPHRASES})(?: are)?) ?:)|[:：]\s*?\n\s*+\S"
     rf"|^{ITEM}.*+\n{ITEM}.*+\n\s*+(?!{ITEM})\S|\A(?!{ITEM}).++\n++{ITEM}.*+\n{ITEM}|^{ITEM}.*+\n[ \t]++{ITEM}"
     r"|\A\(?1[.)] [^,;|\n]*? \(?2[.)] ",
     re.MULTILINE,
@@ -76,7 +76,7 @@ def check_cells(cells: Sequence[Cell]) -> None:
         if isinstance(cell, str):
             if PRINTOUT.match(cell) and not MARKER.fullmatch(cell.strip()):
                 raise Doubt(where, cell, "a printout")
-            if SCORED_LIST.search(cell):
+            if "0." in cell and SCORED_LIST.search(cell):
                 raise Doubt(where, cell, "scores")
             if CHAT.search(dedent(cell.replace("\r\n", "\n")).strip() if "\n" in cell else cell.strip()):
                 raise Doubt(where, cell, "a chat reply")

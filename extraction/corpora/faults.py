@@ -19,9 +19,9 @@ class BadFiles(UserError):
         errors = list(faults.values())
         them = "it" if len(faults) == 1 else "them"
         way_out = f"Correct {them}, or leave {them} out and import the rest." if others else ""
-        commands = [*dict.fromkeys(error.command for error in errors), "Use --skip-bad-files." if others else ""]
+        commands = " ".join(dict.fromkeys(error.command for error in errors if error.command))
         message = "\n".join([f"{count(len(faults), 'file')} cannot be read.", *_explained(faults), way_out])
-        super().__init__(message.strip(), command=" ".join(filter(None, commands)))
+        super().__init__(message.strip(), command=f"{commands} Use --skip-bad-files.".strip() if others else commands)
         self.header: list[str] = next((error.header for error in errors if hasattr(error, "header")), [])
 
 

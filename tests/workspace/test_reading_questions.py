@@ -79,6 +79,13 @@ def test_a_page_asks_about_doubtful_lists_and_keeps_warnings_apart_from_its_one_
     assert "1 unknown id" in warnings and "Missing 2 documents" in warnings and stored("d", "p") == [["pH (7.4)"]]
 
 
+def test_the_api_confirms_doubtful_lists_in_json_too(ada):
+    api, body = ada.api(), {"name": "d", "documents": [{"text": "Blood", "keyphrases": ["pH (7.4)"]}]}
+    assert "looks like scores" in api.post("corpora", **body).content.decode()
+    api.post("corpora", **body, as_written=True)
+    assert stored("d", "author") == [["pH (7.4)"]]
+
+
 def test_the_api_takes_a_pair_of_files_and_the_same_choices(ada):
     api = ada.api()
     job = api.upload("corpora/d/upload", file=[upload(*file) for file in PAIR.items()]).json()

@@ -48,7 +48,8 @@ def list_corpora(request: Call, paging: Query[schemas.Paging]) -> dict[str, Any]
 @router.post("/corpora", response=STARTED)
 def add_corpus(request: Call, body: schemas.NewCorpus) -> Status:
     """Add a corpus from up to 2.5 MB of JSON. Upload a larger one as a file."""
-    return start_import(request, as_file("documents", body.rows), body.name, {"language": body.language})
+    choices = {"language": body.language, "as_written": body.as_written}
+    return start_import(request, as_file("documents", body.rows), body.name, choices)
 
 
 @router.post("/corpora/{slug:name}/upload", response=STARTED)
@@ -100,7 +101,7 @@ def start_append(request: Call, name: str, files: list[Any], columns: dict[str, 
 @router.post("/corpora/{slug:name}/documents", response=STARTED)
 def add_documents(request: Call, name: str, body: schemas.MoreDocuments) -> Status:
     """Add documents from up to 2.5 MB of JSON. If one has an id that is in use, none is added."""
-    return start_append(request, name, as_file("documents", body.rows), {})
+    return start_append(request, name, as_file("documents", body.rows), {"as_written": body.as_written})
 
 
 @router.post("/corpora/{slug:name}/documents/upload", response=STARTED)
@@ -136,7 +137,7 @@ def delete_source(request: Call, name: str, body: schemas.SourceChoice) -> list[
 def add_source(request: Call, name: str, body: schemas.NewSource) -> Status:
     """Add a system's keyphrases from up to 2.5 MB of JSON. The job's notes name unknown and missing ids."""
     corpus = access.corpus_or_404(request.user, name, change=True)
-    return start_import(request, as_file("keyphrases", body.rows), body.name, {}, corpus)
+    return start_import(request, as_file("keyphrases", body.rows), body.name, {"as_written": body.as_written}, corpus)
 
 
 @router.post("/corpora/{slug:name}/sources/upload", response=STARTED)

@@ -86,7 +86,11 @@ class Paging(Input):
         return {"items": list(rows[self.offset : self.offset + self.limit]), "count": total}
 
 
-class NewCorpus(Input):
+class Rows(Input):
+    as_written: bool = Field(False, description="Keep the phrases, even if they look like sentences or scores.")
+
+
+class NewCorpus(Rows):
     name: str
     language: str = Field("", description="The documents' language, such as de. It is detected if left out.")
     rows: list[dict[str, Any]] = Field(
@@ -94,7 +98,7 @@ class NewCorpus(Input):
     )
 
 
-class MoreDocuments(Input):
+class MoreDocuments(Rows):
     rows: list[dict[str, Any]] = Field(alias="documents", description="As for a new corpus, each with a new id.")
 
 
@@ -110,7 +114,7 @@ class Renaming(SourceChoice):
     name: str = Field(description="Its new name.")
 
 
-class NewSource(Input):
+class NewSource(Rows):
     name: str
     rows: list[dict[str, Any]] = Field(alias="keyphrases", description="Each with id and keyphrases, best first.")
 
