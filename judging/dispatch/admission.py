@@ -40,7 +40,7 @@ def enrol(study: Study, newcomer: Judge) -> Judge:
     with study.locked():
         if known := study.judges.filter(code=newcomer.code).first():  # the second half of a double click
             return known
-        if shares.reserves_shares(study):  # judges at work come before newcomers
+        if shares.are_scarce(study):  # judges at work come before newcomers
             quotas.expire_reservations(study)
             shares.complete_shares(study)
         if has_vacancy(study) or study.was_sent(newcomer):

@@ -37,11 +37,13 @@ def add_to_counts(study: Study, judge: Judge, steps: dict[int, int], load: int, 
     items = Item.objects.filter(pk__in=steps)
     items.update(load=F("load") + load, judged=F("judged") + judged)
     if study.options.per_judge or study.options.balance:
-        tallied = list(items.only("tally"))
-        for item in tallied:
-            for key in tally_keys(study, judge, steps[item.pk]):
-                item.tally[key] = item.tally.get(key, 0) + load
-        Item.objects.bulk_update(tallied, ["tally"])
+        alike = defaultdict(list)  # one update for each new tally is much quicker than one for each item
+        for item, tally in items.values_list("pk", "tally"):
+            for key in tally_keys(study, judge, steps[item]):
+                tally[key] = tally.get(key, 0) + load
+            alike[tuple(sorted(tally.items()))].append(item)
+        for counts, ids in alike.items():
+            Item.objects.filter(pk__in=ids).update(tally=dict(counts))
 
 
 def recount(study: Study, submissions: set[tuple[int, int, int]], change: int) -> None:

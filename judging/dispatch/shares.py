@@ -21,6 +21,12 @@ def reserves_shares(study: Study) -> bool:
     return bool(study.options.allocated and study.options.per_document and study.share)
 
 
+def are_scarce(study: Study) -> bool:
+    """Whether the shares of the judges so far, and one more, could need all the places."""
+    places = study.options.per_document * study.size
+    return reserves_shares(study) and (study.judges.count() + 1) * study.share >= places
+
+
 def due(study: Study, judge: Judge) -> int:
     """How many documents the judge should have reserved."""
     if judge.withdrawn or study.share_done(judge):
