@@ -21,12 +21,13 @@ MARKERS = "os^Dv"
 CORNERS = [(-0.48, -0.46), (0.48, -0.46), (0.48, 0.46), (-0.48, 0.46)]
 # Narrow enough that 11-point text stays legible on a phone, or in one column of a paper.
 WIDTH = 4.5
-GAPS = " _/"
-PIECE = re.compile(f"[^{GAPS}]+[{GAPS}]*|[{GAPS}]+")
+GAPS = " _/-"
+# A word with the gaps after it. A run of letters that is too long for a label counts as several words.
+PIECE = re.compile(f"[^{GAPS}]{{1,18}}[{GAPS}]*|[{GAPS}]+")
 
 
 def shortened(labels: Sequence[str], width: int = 18) -> list[str]:
-    """Labels of about this width that still differ wherever the full ones do: the words that they share go first."""
+    """Labels of about this width that differ wherever the full ones do: whole words go, the shared ones first."""
     pieces = [PIECE.findall(plain(label)) for label in labels]
     vocabularies = [{piece.strip(GAPS) for piece in each} for each in pieces]
 
@@ -35,10 +36,10 @@ def shortened(labels: Sequence[str], width: int = 18) -> list[str]:
             text = "".join(word if at in kept else "…" for at, word in enumerate(words))
             return re.sub(f"[{GAPS}]*…+", "…", text)
 
-        def likeness(at: int) -> int:
-            """How much the labels that also have this word resemble this one."""
+        def likeness(at: int) -> list[int]:
+            """How much the labels that also have this word resemble this one, the nearest first."""
             own = {word.strip(GAPS) for word in words}
-            return sum(len(own & other) for other in vocabularies if words[at].strip(GAPS) in other)
+            return sorted((len(own & other) for other in vocabularies if words[at].strip(GAPS) in other), reverse=True)
 
         if len("".join(words)) <= width:
             return "".join(words)
@@ -47,8 +48,7 @@ def shortened(labels: Sequence[str], width: int = 18) -> list[str]:
         for at in others:
             if len(joined([*kept, at])) <= width:
                 kept.append(at)
-        text = joined(kept)
-        return text if len(text) <= width else f"{text[: width // 2]}…{text[1 - width // 2 :]}"
+        return joined(kept)
 
     while len(set(found := list(map(fitted, pieces)))) < len(set(map("".join, pieces))):
         width += 2

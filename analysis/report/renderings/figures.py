@@ -39,6 +39,7 @@ STYLE: dict[Any, Any] = {
     "legend.handletextpad": 0.4,
     "legend.columnspacing": 1.2,
     "lines.markersize": 5,
+    "pdf.fonttype": 42,  # TrueType: publishers reject the default, Type 3
     "svg.fonttype": "none",  # text stays text, in the reader's own fonts
     "svg.hashsalt": "keyjury",
 }

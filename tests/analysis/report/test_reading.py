@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from analysis.report.building import report_of
-from analysis.report.charts import shortened
+from analysis.report.charts import bars, shortened
 from analysis.report.downloads import contents
 from analysis.report.renderings.cells import cells
+from analysis.report.renderings.figures import figure
 from analysis.report.scope import Scope
 from judging.exclusions import exclude
 
@@ -26,7 +27,19 @@ def test_labels_that_differ_still_differ_when_shortened(labels):
 
 def test_a_label_keeps_the_word_that_tells_it_from_its_nearest_neighbour():
     labels = ["GPT4-5shot_with_ONLINE-W", "GPT4-5shot_with_refA", "ONLINE-W", "refA"]
-    assert shortened(labels, 16) == ["…with_ONLINE-W", "GPT4-5shot…refA", "ONLINE-W", "refA"]
+    assert shortened(labels, 16) == ["GPT4…ONLINE-W", "GPT4-5shot…refA", "ONLINE-W", "refA"]
+
+
+@pytest.mark.parametrize("width", [8, 12, 18])
+def test_a_label_is_never_cut_inside_the_word_that_differs(width):
+    models, shots = ["gpt-4o-mini", "llama-3.1-8b-instruct", "llama-3.1-70b-instruct"], ["few", "zero"]
+    found = shortened([f"{model}-{shot}-shot" for model in models for shot in shots], width)
+    assert all(shot in label for shot, label in zip(shots * 3, found, strict=True)), found
+
+
+def test_a_pdf_chart_embeds_truetype_fonts():
+    pdf = figure(bars(["author", "Ελληνικά"], [0.4, 0.2], "Share ticked"), "pdf", "Simulated votes")
+    assert b"/FontFile2" in pdf and b"/Type3" not in pdf
 
 
 def test_every_chart_keeps_the_words_that_tell_sources_apart_and_states_exclusions(judged):
