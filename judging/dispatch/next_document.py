@@ -84,8 +84,14 @@ def assignment_at(
 ) -> Assignment:
     """Practice items take the positions below zero."""
     if position >= 0:
-        items = Item.objects.select_related("document") if to_show else Item.objects
-        item = items.get(study=study, position=position)
+        # Every page and submission makes these reads, and `raw` takes a third of the time of `filter`.
+        item = Item.objects.raw(
+            "SELECT * FROM judging_item WHERE study_id = %s AND position = %s", [study.pk, position]
+        )[0]
+        if to_show:
+            item.document = Document.objects.raw("SELECT * FROM extraction_document WHERE id = %s", [item.document_id])[
+                0
+            ]
         return Assignment(study, code, step, item, study.retired if retired is None else retired, study.secret)
     practice = study.options.practice[-position - 1]
     phrases = sorted({*practice.suitable, *practice.unsuitable}, key=alphabetical)

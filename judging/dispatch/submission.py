@@ -4,8 +4,6 @@ import json
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import F
-from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from judging import exclusions
@@ -20,6 +18,10 @@ INSERT = """
         study_id, judge_id, item_id, step, created, seconds, shown, "values", scores, attentive, indispensable, comment
     ) VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
     ON CONFLICT (judge_id, item_id) DO NOTHING
+"""
+ADVANCE = """
+    UPDATE judging_judge SET done = done + 1, step = CASE WHEN step > %s THEN step ELSE %s END
+    WHERE id = %s AND NOT withdrawn
 """
 
 
@@ -85,22 +87,21 @@ def submit_to_panel(judge: Judge, assignment: Assignment, answer: dict[str, Any]
 def store(judge: Judge, assignment: Assignment, answer: dict[str, Any], seconds: float) -> bool:
     """Insert the answer and move the judge on, both or neither."""
     following = assignment.step + 1
-    with transaction.atomic():
+    with transaction.atomic(), connection.cursor() as cursor:
         # The judge's row comes first. Then a withdrawal waits and deletes this submission, or this stores nothing.
-        row = Judge.objects.filter(pk=judge.pk, withdrawn=False)
-        moved = row.update(done=F("done") + 1, step=Greatest("step", following))
-        if not (moved and insert(judge, assignment, answer, seconds)):
+        cursor.execute(ADVANCE, [following, following, judge.pk])
+        if cursor.rowcount:
+            cursor.execute(INSERT, row_of(judge, assignment, answer, seconds))
+        if not cursor.rowcount:
             transaction.set_rollback(True)
             return False
     judge.done, judge.step = judge.done + 1, max(judge.step, following)
     return True
 
 
-def insert(judge: Judge, assignment: Assignment, answer: dict[str, Any], seconds: float) -> bool:
+def row_of(judge: Judge, assignment: Assignment, answer: dict[str, Any], seconds: float) -> list[Any]:
     page = [assignment.study.pk, judge.pk, assignment.item.pk, assignment.step]
     times = [connection.ops.adapt_datetimefield_value(timezone.now()), seconds]
     votes = [json.dumps(answer[name]) for name in ("shown", "values", "scores")]
     indispensable = None if answer["indispensable"] is None else json.dumps(answer["indispensable"])
-    with connection.cursor() as cursor:
-        cursor.execute(INSERT, [*page, *times, *votes, answer["attentive"], indispensable, answer.get("comment", "")])
-        return cursor.rowcount == 1
+    return [*page, *times, *votes, answer["attentive"], indispensable, answer.get("comment", "")]
