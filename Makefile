@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: demo install test lowest lint bench requirements
+.PHONY: demo install test test-all lowest lint bench requirements
 
 # `make demo ARGS=--reuters` runs it on Reuters-21578.
 demo: install
@@ -9,8 +9,12 @@ demo: install
 
 install: .venv/installed
 
+PYTEST = $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-all: .venv/installed-dev
+	$(PYTEST) $(ARGS)
 
 # A quick part of the suite that uses each library, on the lowest versions that pyproject.toml allows.
 SMOKE = tests/workspace/api/test_api.py tests/extraction/corpora/test_formats.py tests/extraction/corpora/test_sheets.py \

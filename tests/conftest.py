@@ -10,6 +10,8 @@ from tests.support.installation import Installation, scratch_database
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
+SLOW_FIXTURES = {"browser", "installation", "public_data"}
+
 
 @pytest.fixture(scope="session")
 def public_data():
@@ -42,6 +44,12 @@ def browser():
 def page(browser):
     with browser.new_context() as context:
         yield context.new_page()
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 def pytest_addoption(parser):
