@@ -10,8 +10,8 @@ from extraction.corpora.records import Record, some
 from extraction.corpora.survey import Summary
 from extraction.corpora.tabular.columns import Columns
 from extraction.errors import UserError
-from extraction.importing import IMPORTED, Imported, imported_run, surveyed
-from extraction.models import Corpus, Run
+from extraction.importing import Imported, imported_lists, imported_run, surveyed
+from extraction.models import Corpus
 from extraction.storing import corpus_extension, store_documents, store_runs, version_notes
 
 Lists = dict[str, list[str]]  # by document id
@@ -67,13 +67,6 @@ def refusing_clashes(corpus: Corpus, documents: Iterable[Record]) -> Iterator[Re
             f"{corpus} already has {count(len(clashes), 'document')} with the same id ({some(clashes)}), so nothing "
             "was added. Leave those documents out, or give them new ids. A file without ids is numbered from 1."
         )
-
-
-def imported_lists(run: Run | None) -> Lists:
-    """A file's phrases extend those of an earlier file, but never those of a method with the same name."""
-    if run is None or run.method != IMPORTED:
-        return {}
-    return dict(run.lists.values_list("document__key", "phrases"))
 
 
 def lacking_notes(corpus: Corpus, lists: dict[str, Lists], added: int) -> list[str]:

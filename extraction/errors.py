@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 
 class UserError(Exception):
-    """A mistake that the user can correct."""
+    """A mistake that the user can correct. `on_form` is its text for a form, where that differs."""
 
-    def __init__(self, *args: object, command: str = "") -> None:
+    def __init__(self, *args: object, command: str = "", on_form: str = "") -> None:
         super().__init__(*args)
-        self.command = command
+        self.command, self.on_form = command, on_form
 
 
 @dataclass(frozen=True)

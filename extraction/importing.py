@@ -26,13 +26,13 @@ from extraction.storing import (
     NewRun,
     as_json,
     check_corpus_name,
-    check_source_name,
     insert,
     new_corpus,
     store_documents,
     store_run,
     store_runs,
     version_notes,
+    version_to_extend,
 )
 from extraction.text.fingerprint import short_digest
 from extraction.text.languages.codes import language_code, language_name
@@ -113,8 +113,11 @@ def import_corpus(
 
 def preview_keyphrases(corpus: Corpus, path: str | Path, columns: Columns | None = None, source: str = "") -> Summary:
     """`source` picks that system's column or rows from a table that holds several."""
-    summary = _read_keyphrases(corpus, path, source or "keyphrases", columns)[1]
-    if source in corpus.sources():
+    extended = version_to_extend(corpus, source or "keyphrases")
+    summary = _read_keyphrases(corpus, path, extended.name if extended else source or "keyphrases", columns)[1]
+    if extended:
+        summary.notes.append(f"These phrases will be added to those of {source}.")
+    elif source in corpus.sources():
         summary.notes.append(f"The name {source} is in use. If its phrases differ, this will be a new version of it.")
     return summary
 
@@ -122,9 +125,10 @@ def preview_keyphrases(corpus: Corpus, path: str | Path, columns: Columns | None
 def import_keyphrases(
     corpus: Corpus, path: str | Path, source: str, columns: Columns | None = None, progress: Progress = silent
 ) -> Imported:
-    check_source_name(source)
+    extended = version_to_extend(corpus, source)
     progress(0, None)
-    lists, summary = _read_keyphrases(corpus, path, source, columns)
+    lists, summary = _read_keyphrases(corpus, path, extended.name if extended else source, columns)
+    lists = imported_lists(extended) | lists
     keys = _keys(corpus)
     rows = _reporting(((keys[key], phrases) for key, phrases in lists.items()), lambda done: progress(done, len(lists)))
     earlier = corpus.sources()
@@ -160,6 +164,13 @@ def _read_keyphrases(
 
 def _keys(corpus: Corpus) -> dict[str, int]:
     return dict(corpus.documents.order_by("pk").values_list("key", "pk"))
+
+
+def imported_lists(run: Run | None) -> dict[str, list[str]]:
+    """A file's phrases extend those of an earlier file, but never those of a method with the same name."""
+    if run is None or run.method != IMPORTED:
+        return {}
+    return dict(run.lists.values_list("document__key", "phrases"))
 
 
 def imported_run(name: str, lists: dict[str, list[str]], label: str) -> NewRun:

@@ -19,7 +19,7 @@ from extraction.methods.task import Model, Task
 from extraction.models import AUTHOR, Corpus, Document, Run, TrainedModel
 from extraction.options import Extraction
 from extraction.stored_texts import document_sizes, read_texts
-from extraction.storing import NewRun, check_source_name, store_runs, version_notes
+from extraction.storing import NewRun, store_runs, version_notes, version_to_extend
 from extraction.text.languages.codes import ENGLISH, language_name, no_stemmer
 from extraction.text.languages.detection import detect, spread
 
@@ -83,7 +83,8 @@ def plan(corpus: Corpus, options: Extraction) -> tuple[list[Task], list[NewRun]]
         raise UserError("Name at least one method.", command="`keyjury methods` lists them.")
     if source and len(names) > 1:
         raise UserError("A source name can be given for only one method. Run one method at a time, or give no name.")
-    if source and check_source_name(source) == AUTHOR:
+    extended = version_to_extend(corpus, source) if source else None
+    if (extended.name if extended else source) == AUTHOR:
         raise UserError(f"The source {AUTHOR!r} is for the corpus's own keyphrases. Choose another name.")
     trained = {model.name: model for model in TrainedModel.objects.filter(name__in=names)}
     tasks, new = [], []

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any
 
@@ -20,6 +20,7 @@ BATCH_ROWS = 1000
 BATCH_CHARACTERS = 2_000_000
 ABANDONED_AFTER = timedelta(days=7)
 DISCARDED = ""  # the name of a hidden row that is being deleted
+VERSIONED = re.compile(r"@v\d+$")
 
 as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
@@ -48,9 +49,11 @@ def store_runs(
 ) -> list[Run]:
     """Add several sources, all or none. A row holds a list for each, or None where it does not cover the document.
 
-    `together_with` is called in the transaction that publishes them.
+    A name such as `mine@v1` extends that version. `together_with` is called in the transaction that publishes them.
     """
-    names = [check_source_name(run.name) for run in new]
+    extended = [version_to_extend(corpus, run.name) for run in new]
+    new = [replace(run, name=old.name, label=old.label) if old else run for run, old in zip(new, extended, strict=True)]
+    names = [run.name for run in new]
     with reserved_sources(corpus, names):
         _clear_leftovers(corpus.runs.all(), names)
         with corpus_locked(corpus):
@@ -75,8 +78,8 @@ def store_runs(
                 if phrases is not None
             )
             insert(PhraseList, ["run_id", "document_id", "phrases"], values)
-            for run in runs:
-                _set_version(run)
+            for run, old in zip(runs, extended, strict=True):
+                _set_version(run, old)
     for run in runs:
         run.ready = True
     return runs
@@ -86,12 +89,17 @@ def reserved_sources(corpus: Corpus, names: Iterable[str]) -> AbstractContextMan
     return reserved(*(_source(corpus, name) for name in set(names)))
 
 
-def _set_version(run: Run) -> None:
+def _set_version(run: Run, extended: Run | None) -> None:
     earlier = run.corpus.runs.filter(name=run.name, ready=True)
-    before = earlier.filter(deleted=False).order_by("id").last()
+    before = extended or earlier.filter(deleted=False).order_by("version", "id").last()
     fields = ["document", "phrases"]  # not joined: PostgreSQL expects few new lists, and would try every pair
     if before and not before.lists.values_list(*fields).difference(run.lists.values_list(*fields)).exists():
         run.version, run.version_key = before.version, before.version_key
+    elif extended:
+        raise UserError(
+            f"These phrases change or lack some of the lists of {extended.full_name}, so they cannot extend it. "
+            f"To store them as a new version, give the name alone, {extended.name}."
+        )
     else:
         run.version = earlier.aggregate(last=Max("version", default=0))["last"] + 1
     Run.objects.filter(pk=run.pk).update(version=run.version, version_key=run.version_key)
@@ -105,6 +113,8 @@ def version_notes(runs: Iterable[Run], earlier: dict[str, Run]) -> list[Note]:
             continue
         if before.version == run.version:
             text = f"{run.name} stays at version {run.version}, because none of its earlier lists has changed."
+        elif before.version > run.version:
+            text = f"This extends {run.full_name}. The name {run.name} alone still means version {before.version}."
         else:
             text = (
                 f"This is version {run.version} of {run.name}. Version {before.version} is kept as "
@@ -191,6 +201,24 @@ def check_source_name(name: str) -> str:
     if not (0 < len(name) <= 60 and name == name.strip() and name.isprintable()) or set(name) & set(",;|="):
         raise UserError(f"{name!r} is not a valid source name. Use up to 60 characters, with none of , ; | or =.")
     return name
+
+
+def check_new_name(name: str) -> str:
+    """For a source or a model that is named now. An archive may hold a name that this refuses."""
+    if VERSIONED.search(check_source_name(name)):
+        raise UserError(f"{name!r} cannot be a new name, because an ending such as @v1 means a version. Leave it out.")
+    return name
+
+
+def version_to_extend(corpus: Corpus, name: str) -> Run | None:
+    """The version that a name such as `mine@v1` means. For any other name under which phrases can be stored, None."""
+    versions = corpus.versions() if VERSIONED.search(name) else []
+    if any(run.name == name for run in versions):
+        return None
+    if found := next((run for run in versions if run.full_name == name), None):
+        return found
+    check_new_name(name)
+    return None
 
 
 def insert(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -18,7 +18,7 @@ from extraction.models import AUTHOR, Corpus, TrainedModel
 from extraction.options import Training
 from extraction.pipeline import signature
 from extraction.stored_texts import document_sizes, fingerprints, read_texts
-from extraction.storing import check_source_name
+from extraction.storing import check_new_name
 from extraction.text.fingerprint import fingerprint, short_digest
 
 
@@ -75,7 +75,7 @@ def train(corpus: Corpus, options: Training, owner: User | None = None, progress
 def check(corpus: Corpus, options: Training) -> dict[str, Any]:
     """The mistakes that can be found before any work. Returns the method's parameters."""
     name = options.name
-    if check_source_name(name) in (*METHODS, AUTHOR):
+    if check_new_name(name) in (*METHODS, AUTHOR):
         raise UserError(f"{name!r} is a built-in source. Give the model a name of its own, such as {name}-mine.")
     if TrainedModel.objects.filter(name=name).exists():
         raise _name_taken(name)

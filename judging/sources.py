@@ -35,7 +35,7 @@ def runs_named(corpus: Corpus, name: str) -> QuerySet[Run]:
 
 
 def rename_source(corpus: Corpus, name: str, new: str) -> None:
-    storing.check_source_name(new)
+    storing.check_new_name(new)
     run = corpus.source(name)
     if name != run.name:
         raise UserError(f"A source is renamed with all its versions. Give its name alone, {run.name}.")
@@ -54,7 +54,8 @@ def delete_source(corpus: Corpus, name: str) -> str:
         used = Source.objects.filter(run__in=runs).exists()
         runs.update(deleted=True)
     purge(corpus)
-    return f"{name} is deleted from {corpus}." + " The studies that use it keep its phrases." * used
+    said = f"{name} is deleted from {corpus}."
+    return f"{said} The studies that use it keep its phrases." if used else said
 
 
 def purge(corpus: Corpus) -> None:

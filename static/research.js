@@ -18,13 +18,14 @@ for (const input of document.querySelectorAll("[data-max-bytes]")) {
   });
 }
 
-// A second click would send a file, or start a job, twice.
+// A double click would send a file, or start a job, twice. The pause must end by itself, because not every browser
+// tells a page that its Stop button was pressed.
 for (const form of document.querySelectorAll("form[method=post]")) {
   form.addEventListener("submit", (event) => {
-    if (form.ariaBusy === "true") event.preventDefault();
+    if (form.ariaBusy === "true") return event.preventDefault();
     form.ariaBusy = "true";
+    setTimeout(() => (form.ariaBusy = null), 2000);
   });
-  addEventListener("pageshow", () => (form.ariaBusy = null));
 }
 
 // The browser cannot point at a wrong value inside a folded group.

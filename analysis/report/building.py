@@ -80,7 +80,8 @@ def of_file(path: Path, panel: int = 0, **meaning: Any) -> Subject:
 def subjects_of(scope: Scope, part: Q = EVERY_ANSWER, cleansed: bool = True) -> list[Subject]:
     """One for each study, or one for the pool. `part` chooses among the submissions."""
     if scope.pool:
-        subjects = [pooling.pooled([of_study(study, part, cleansed) for study in pooling.in_order(scope.studies)])]
+        each_round = [of_study(study, part, cleansed) for study in pooling.in_order(scope.studies)]
+        subjects = [pooling.pooled(each_round, scope.study)]
     else:
         subjects = [of_study(study, part, cleansed) for study in scope.studies]
     return [within(scope, subject) for subject in subjects]

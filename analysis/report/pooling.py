@@ -10,7 +10,7 @@ from analysis.stats.merging import merged
 from analysis.stats.votes import Setup, Votes
 from extraction.errors import UserError
 from judging.models import Study
-from judging.setup.comparing import differences
+from judging.setup.comparing import differences, matching_names
 
 
 def in_order(studies: Sequence[Study]) -> list[Study]:
@@ -37,8 +37,15 @@ def both_voted(first: Study, other: Study) -> bool:
     return first.answers.exists() and other.answers.exists()
 
 
-def pooled(subjects: Sequence[Subject]) -> Subject:
-    rounds = told_apart(subjects, one_name=True)
+def named_as(lead: Study, first: Study, subject: Subject) -> Subject:
+    """With the lead's names for its criteria. Every round has been found to match the first one."""
+    in_first, in_lead = matching_names(subject.studies[0], first), matching_names(first, lead)
+    return subject.on(*(replace(each, name=in_lead[in_first[each.name]]) for each in subject.criteria))
+
+
+def pooled(subjects: Sequence[Subject], lead: Study) -> Subject:
+    """Where a criterion's name was corrected in only some rounds, it has the name that `lead` gives it."""
+    rounds = told_apart([named_as(lead, subjects[0].studies[0], each) for each in subjects], one_name=True)
     by_name = [{each.name: each for each in subject.criteria} for subject in rounds]
     criteria = []
     for name in by_name[-1]:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, get_origin
 
 from extraction.common.command import SwitchOnce, names, whole_number
-from extraction.common.options import REQUIRED, Names, Parameters, choices_of, default_of
+from extraction.common.options import REQUIRED, Names, Parameters, choices_of, default_of, flag_of
 
 
 def argument_for(option: Field) -> dict[str, Any]:
@@ -40,5 +40,4 @@ def add_options(parser: ArgumentParser, kind: Any, **special: dict[str, Any] | N
         if (keywords := special.get(option.name, argument_for(option))) is not None:
             if (group := option.metadata["group"]) not in groups:
                 groups[group] = parser.add_argument_group(group)
-            flag = option.metadata["flag"] or option.name.replace("_", "-")
-            groups[group].add_argument(f"--{flag}", dest=option.name, **keywords)
+            groups[group].add_argument(f"--{flag_of(option)}", dest=option.name, **keywords)

@@ -49,6 +49,17 @@ def web_options(kind: Any) -> list[Field]:
     return [option for option in fields(kind) if not option.metadata["command_only"]]
 
 
+def flag_of(option: Field) -> str:
+    return option.metadata["flag"] or option.name.replace("_", "-")
+
+
+def mistake(kind: Any, text: str, *values: object) -> UserError:
+    """`text` names an option of `kind` as `{per_judge}`, which a form shows as its label. `values` fill each `{}`."""
+    flags = {each.name: flag_of(each) for each in fields(kind)}
+    labels = {each.name: f"“{each.metadata['label']}”" for each in fields(kind)}
+    return UserError(text.format(*values, **flags), on_form=text.format(*values, **labels))
+
+
 def read_parameters(written: list[str]) -> Parameters:
     found: Parameters = {}
     for name, equals, value in (each.partition("=") for each in written):

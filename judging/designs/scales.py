@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from django.utils.translation import gettext
 
+from extraction.common.options import mistake
 from extraction.errors import UserError
 from judging.setup.options import Options
 
@@ -40,8 +41,8 @@ def with_order(options: Options) -> Options:
     labelled = [each.scale for each in options.by_criterion if needs_order(each.scale)]
     if not labelled:
         if options.scale_order:
-            raise UserError(
-                "scale-order can be used only with a scale of labels, such as Poor,Fair,Good. Leave it out."
+            raise mistake(
+                Options, "{scale_order} can be used only with a scale of labels, such as Poor,Fair,Good. Leave it out."
             )
         return options
     ends = [(labels[0], labels[-1]) for labels in map(labels_of, labelled)]
@@ -54,9 +55,12 @@ def with_order(options: Options) -> Options:
         )
     for first, last in ends:
         if not options.scale_order and (sentiment(first) > sentiment(last) or sentiment(first) == sentiment(last) != 0):
-            raise UserError(
-                f"Labels run from worst to best, but {first!r} may be better than {last!r}. "
-                "Set scale-order to best-first if it is, or to worst-first if it is not."
+            raise mistake(
+                Options,
+                "Labels run from worst to best, but {!r} may be better than {!r}. "
+                "Set {scale_order} to best-first if it is, or to worst-first if it is not.",
+                first,
+                last,
             )
     return replace(options, scale_order=options.scale_order or "worst-first")
 

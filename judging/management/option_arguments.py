@@ -9,13 +9,13 @@ from extraction.common.options import given_values
 from judging.setup.options import Options
 
 FILES = {
-    "documents": "Only the documents whose ids this file lists, one per line or in an id column.",
+    "documents": "Only the documents whose ids this file lists. You can also give the ids themselves, as in 1,2,3.",
     "practice": "Practice items as JSON Lines or a sheet: text, suitable, unsuitable; optionally title, feedback.",
 }
 
 
 def add_option_arguments(parser: ArgumentParser) -> None:
-    files = {name: {"type": Path, "metavar": "FILE", "help": text} for name, text in FILES.items()}
+    files = {name: {"metavar": "FILE", "help": text} for name, text in FILES.items()}
     add_options(parser, Options, **files)
 
 
@@ -28,5 +28,5 @@ def given_options(arguments: dict[str, Any]) -> dict[str, Any]:
     for name in given.keys() & {"consent", "instructions"}:
         given[name] = option_files.read_wording(given[name])
     if "practice" in given:
-        given["practice"] = option_files.read_practice(given["practice"])
+        given["practice"] = option_files.read_practice(Path(given["practice"]))
     return given

@@ -5,10 +5,13 @@ from dataclasses import replace
 from django.utils import translation
 
 from extraction.common.wording import listing
+from judging.criteria import criterion_names
 from judging.designs import design_of
 from judging.designs.scales import points
 from judging.models import FormerWording, Study
 from judging.setup.options import Options
+
+Correction = tuple[tuple[str, str], tuple[str, str]]  # a name and its question, as they are and as they were
 
 
 def differences(one: Study, other: Study) -> list[str]:
@@ -17,18 +20,20 @@ def differences(one: Study, other: Study) -> list[str]:
     if first.design != second.design:
         return [f"the design is {first.design} in one and {second.design} in the other"]
     ours, theirs = scales(first), scales(second)
-    if ours.keys() != theirs.keys():
+    names = matching_names(one, other)
+    if sorted(names.values()) != sorted(theirs):
         named, other_named = (listing(asked) if any(asked) else "none" for asked in (ours, theirs))
         return [f"the criteria are {named} in one and {other_named} in the other"]
     found, other_questions = [], questions(second)
     for name, question in questions(first).items():
-        whose, other_question = f" for {name}" if name else "", other_questions[name]
+        other_name = names.get(name, "")
+        whose, other_question = f" for {name}" if name else "", other_questions[other_name]
         if question != other_question and other_question not in versions_of(name, question, one, other):
             found.append(
                 f"the question{whose} is “{question}” in one and “{other_question}” in the other "
                 "(if that is only a typing mistake, correct the wording of the round that has it)"
             )
-        if ours.get(name) != theirs.get(name):
+        if ours.get(name) != theirs.get(other_name):
             found.append(f"the scale{whose} is not the same")
     if first.top != second.top:
         found.append(f"the number of phrases per source is {first.top} in one and {second.top} in the other")
@@ -53,14 +58,37 @@ def questions(options: Options) -> dict[str, str]:
     return {name: " ".join(question.split()) for name, question in found.items()}
 
 
-def versions_of(name: str, question: str, one: Study, other: Study) -> set[str | None]:
-    """Every wording that corrections, in any round of the two studies, connect with this question."""
-    formers = FormerWording.objects.filter(study__in=one.rounds() | other.rounds()).select_related("study")
-    corrections = [
-        {questions(options).get(name) for options in (each.study.options, replace(each.study.options, **each.options))}
-        for each in formers
-    ]
-    found: set[str | None] = {question}
-    while joined := [pair for pair in corrections if pair & found and not pair <= found]:
+def matching_names(one: Study, other: Study) -> dict[str, str]:
+    """What the other study calls each criterion of one. The two names differ where one of them was corrected."""
+    theirs, found = criterion_names(other), {}
+    for name in criterion_names(one):
+        known = {name} if name in theirs else names_of(name, corrections(one, other))
+        found[name] = next((each for each in theirs if each in known), name)
+    return found
+
+
+def corrections(one: Study, other: Study) -> list[Correction]:
+    """In any round of the two studies."""
+    found: list[Correction] = []
+    for each in FormerWording.objects.filter(study__in=one.rounds() | other.rounds()).select_related("study"):
+        now = each.study.options
+        found += zip(questions(now).items(), questions(replace(now, **each.options)).items(), strict=False)
+    return found
+
+
+def names_of(name: str, made: list[Correction]) -> set[str]:
+    return connected(name, [{new, old} for (new, _), (old, _) in made])
+
+
+def versions_of(name: str, question: str, one: Study, other: Study) -> set[str]:
+    """Every wording that corrections connect with this question."""
+    made = corrections(one, other)
+    names = names_of(name, made)
+    return connected(question, [{new, old} for (whose, new), (_, old) in made if whose in names])
+
+
+def connected(text: str, pairs: list[set[str]]) -> set[str]:
+    found = {text}
+    while joined := [pair for pair in pairs if pair & found and not pair <= found]:
         found = found.union(*joined)
     return found

@@ -21,7 +21,7 @@ from judging.designs.scales import with_order
 from judging.lifecycle import delete_study
 from judging.models import Item, Source, Study
 from judging.setup.continuing import check_continuable, earlier_submissions, join_rounds, round_notes
-from judging.setup.document_choice import DocumentChoice, select
+from judging.setup.document_choice import DocumentChoice, select, separate_ids
 from judging.setup.notes import Offers, fairness_notes, option_notes, page_notes
 from judging.setup.options import PAGE_LANGUAGES, SECRET_OPTIONS, Options
 from judging.setup.pooling import decoys, pool
@@ -37,6 +37,7 @@ class Created:
     study: Study
     qualified: int
     notes: list[Note]
+    changed: bool = True  # false for an edit that asked for what the study had already
 
 
 def create_study(
@@ -55,7 +56,7 @@ def create_study(
     if continues:
         check_continuable(continues, corpus)
     runs = chosen_runs(corpus, sources, stored_runs(continues or like))
-    settings = stored_settings(with_order(options), corpus)
+    settings = stored_settings(settled(options, corpus), corpus)
     with reserved_slug(slug), hidden_study(corpus, slug=slug, settings=settings, size=0, owner=owner) as study:
         made = fill(study, runs, list(continues.rounds()) if continues else [], progress)
         made.notes += round_notes(study, continues) if continues else []
@@ -64,6 +65,11 @@ def create_study(
                 join_rounds(study, continues)
             study.change(state=Study.State.DRAFT if draft else Study.State.OPEN)
     return made
+
+
+def settled(options: Options, corpus: Corpus) -> Options:
+    """With the order of the labels stated, and one id in each entry."""
+    return replace(with_order(options), documents=separate_ids(corpus, options.documents))
 
 
 def chosen_runs(corpus: Corpus, sources: list[str], kept: list[Run]) -> list[Run]:
@@ -76,7 +82,7 @@ def chosen_runs(corpus: Corpus, sources: list[str], kept: list[Run]) -> list[Run
 
 def copy_study(study: Study, slug: str, owner: User | None = None, progress: Progress = silent) -> Created:
     """A draft with the same items and options. It has its own judges to pay, so the secret options stay behind."""
-    settings = {name: value for name, value in study.settings.items() if name not in SECRET_OPTIONS}
+    settings = {name: value for name, value in study.settings.items() if name not in {*SECRET_OPTIONS, "unjudged"}}
     with reserved_slug(slug), hidden_study(study.corpus, slug=slug, settings=settings, size=0, owner=owner) as copy:
         made = fill_from(copy, study, [], progress)
         copy.change(state=Study.State.DRAFT)
@@ -137,7 +143,7 @@ def fill(study: Study, runs: list[Run], other_rounds: list[Study], progress: Pro
     """Choose a hidden study's documents, and pool their phrases."""
     if Run.objects.filter(pk__in=[run.pk for run in runs], ready=True).count() < len(runs):
         raise UserError("One of the sources has just been deleted. Choose the sources again.")
-    selection = select(study.corpus, runs, study.options)
+    selection = select(study.corpus, runs, study.options, other_rounds)
     notes = write(study, runs, list(selection.offers.values()), item_batches(study, selection), other_rounds, progress)
     return Created(study, selection.qualified, selection.notes + notes + version_notes(study.corpus, runs))
 

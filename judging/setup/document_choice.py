@@ -1,6 +1,7 @@
 """Which documents a new study takes, and what each source offers for them."""
 
 import random
+import re
 from dataclasses import dataclass
 
 from django.db.models import Q
@@ -12,6 +13,8 @@ from extraction.errors import Note, UserError
 from extraction.learned import learned_by_source, to_leave_out
 from extraction.models import AUTHOR, Corpus, Run
 from judging.designs import design_of
+from judging.exclusions import counted
+from judging.models import Study
 from judging.setup.options import Options
 from judging.setup.pooling import duplicate_key, leading
 
@@ -21,6 +24,28 @@ class DocumentChoice:
     offers: dict[int, list[dict[str, str]]]  # by document, in shuffled order: each source's phrases, by key
     qualified: int
     notes: list[Note]
+
+
+def separate_ids(corpus: Corpus, entries: list[str]) -> list[str]:
+    """An entry may list several ids, as in `1, 2, 3`. An id of the corpus stays whole, whatever marks it holds."""
+    ids = Ids(list(corpus.documents.values_list("key", flat=True)) if entries else [])
+    found = entries
+    for separator in (r"[,;\t]", r"\s"):
+        parts = ([entry] if ids.knows(entry) else re.split(separator, entry) for entry in found)
+        found = [part.strip() for each in parts for part in each if part.strip()]
+    return list(dict.fromkeys(found or entries))  # marks alone must not come to mean every document
+
+
+def not_yet_judged(documents: list[int], other_rounds: list[Study]) -> list[int]:
+    """An excluded submission does not count."""
+    if not other_rounds:
+        raise UserError(
+            "Only a next round can be limited to the documents that are not yet judged.", command="Use --continues."
+        )
+    judged = {pk for other in other_rounds for pk in counted(other).values_list("item__document", flat=True).distinct()}
+    if judged.issuperset(documents):
+        raise UserError("All of these documents have been judged. Choose other documents, or add some to the corpus.")
+    return [pk for pk in documents if pk not in judged]
 
 
 def narrowed(corpus: Corpus, options: Options) -> list[int]:
@@ -36,11 +61,11 @@ def narrowed(corpus: Corpus, options: Options) -> list[int]:
     return [pk for pk, key in documents.values_list("pk", "key") if not wanted or key in wanted]
 
 
-def select(corpus: Corpus, runs: list[Run], options: Options) -> DocumentChoice:
-    key = duplicate_key(options, corpus)
-    tops: dict[int, int | None] = dict.fromkeys(
-        narrowed(corpus, options), int(options.top) if options.top.isdecimal() else None
-    )
+def select(corpus: Corpus, runs: list[Run], options: Options, other_rounds: list[Study]) -> DocumentChoice:
+    key, documents = duplicate_key(options, corpus), narrowed(corpus, options)
+    if options.unjudged:
+        documents = not_yet_judged(documents, other_rounds)
+    tops: dict[int, int | None] = dict.fromkeys(documents, int(options.top) if options.top.isdecimal() else None)
     if options.min_author_keyphrases or options.top == AUTHOR:
         least = max(options.min_author_keyphrases, 1)
         author = next((run for run in runs if run.name == AUTHOR), None) or corpus.source(AUTHOR)

@@ -7,9 +7,8 @@ from typing import Any
 
 from extraction.common.name_locks import reserved
 from extraction.common.progress import Progress, silent
-from extraction.common.wording import listing
+from extraction.common.wording import count, listing
 from extraction.errors import Note, UserError
-from judging.designs.scales import with_order
 from judging.dispatch.rounds import other_rounds
 from judging.lifecycle import delete_study
 from judging.models import Study
@@ -76,16 +75,20 @@ def edit_study(
     study: Study, given: Mapping[str, Any], sources: list[str] | None = None, progress: Progress = silent
 ) -> creation.Created:
     """`given` holds options by name. An edited draft may be another row than before, so use the study returned."""
-    if needs_building(study, given, sources):
-        made = rebuild(study, given, sources, progress)
-    else:
-        made = creation.Created(study, study.size, correct(study, given))
+    building = needs_building(study, given, sources)
+    made = rebuild(study, given, sources, progress) if building else correct(study, given)
     for other in other_rounds(made.study):
         made.notes += pooling_notes(made.study, other)
     return made
 
 
-def correct(study: Study, given: Mapping[str, Any]) -> list[Note]:
+def summary(made: creation.Created) -> str:
+    if not made.changed:
+        return f"{made.study} had these settings already, so nothing was changed."
+    return f"{made.study} is saved, with {count(made.study.size, 'document')}."
+
+
+def correct(study: Study, given: Mapping[str, Any]) -> creation.Created:
     with study.locked():
         before = Study.named(study.slug)
         changes = changed(before, {name: given[name] for name in WORDING if name in given})
@@ -95,23 +98,36 @@ def correct(study: Study, given: Mapping[str, Any]) -> list[Note]:
         if "criterion" in changes:
             options = replace(options, criterion=corrected_criteria(before, options))
         if options == before.options:
-            return [Note("The study had these settings already, so nothing was changed.")]
+            return creation.Created(study, study.size, [], changed=False)
         if not is_editable(before):
             study.former_wordings.create(options={name: getattr(before.options, name) for name in WORDING})
         study.change(settings=creation.stored_settings(options, study.corpus))
     study.options = options
-    return [] if is_editable(before) else [Note("The earlier wording stays on record, in the datasheet.")]
+    notes = [] if is_editable(before) else [Note("The earlier wording stays on record, in the datasheet.")]
+    return creation.Created(study, study.size, notes)
 
 
 def corrected_criteria(study: Study, given: Options) -> list[str]:
-    """Each given criterion takes the place of the one with its name."""
-    written = dict(zip((each.name for each in study.options.criteria), study.options.criterion, strict=True))
-    scales = {each.name: each.scale for each in study.options.criteria}
-    for criterion, text in zip(given.criteria, given.criterion, strict=True):
-        if scales.get(criterion.name) != criterion.scale:
-            raise cannot_change(study, "The names and scales of the criteria")
-        written[criterion.name] = text
-    return list(written.values())
+    """Votes know a criterion by its place. So with all of them given a name can change; fewer are found by name."""
+    criteria, written = study.options.criteria, list(study.options.criterion)
+    if not 0 < len(given.criteria) <= len(criteria):
+        raise cannot_change(study, "The number of criteria")
+    worded = [each.options for each in wordings(study)] or [study.options]
+    places = {each.name.casefold(): place for options in worded for place, each in enumerate(options.criteria)}
+    for number, (criterion, text) in enumerate(zip(given.criteria, given.criterion, strict=True)):
+        place = places.get(criterion.name.casefold())
+        if len(given.criteria) == len(criteria):
+            if place not in (None, number):
+                raise cannot_change(study, "The order of the criteria")
+            place = number
+        elif place is None:
+            raise UserError(
+                f"{study} has no criterion {criterion.name!r}. To correct a name, give all the criteria in their order."
+            )
+        if criterion.scale != criteria[place].scale:
+            raise cannot_change(study, "The scales of the criteria")
+        written[place] = text
+    return written
 
 
 def rebuild(draft: Study, given: Mapping[str, Any], sources: list[str] | None, progress: Progress) -> creation.Created:
@@ -127,7 +143,7 @@ def rebuild(draft: Study, given: Mapping[str, Any], sources: list[str] | None, p
     with reserved(creation.lock_name(name)):
         for leftover in Study.objects.filter(slug=name):
             delete_study(leftover)
-        settings = creation.stored_settings(with_order(options), draft.corpus)
+        settings = creation.stored_settings(creation.settled(options, draft.corpus), draft.corpus)
         with creation.hidden_study(draft.corpus, slug=name, settings=settings, size=0) as study:
             if keeps_items:
                 made = creation.fill_from(study, draft, other_rounds(draft), progress)

@@ -1,5 +1,6 @@
 """The study options that come as files: wording, document ids and practice items."""
 
+import os
 import re
 from pathlib import Path
 
@@ -22,14 +23,20 @@ def read_wording(given: str) -> str:
     return clean(read_text(given)).strip() if re.fullmatch(r"\S+\.(txt|md)", given) else given
 
 
-def read_ids(path: Path) -> list[str]:
-    with one_file(path) as file:
+def read_ids(given: str) -> list[str]:
+    """The ids themselves, or the file that lists them. An entry may still hold several, as in `1, 2, 3`."""
+    if not os.path.exists(given) and ("," in given or not Path(given).suffix):
+        return [given]
+    with one_file(Path(given)) as file:
         table = table_of(file, ID_COLUMNS)
-        column = table.index(*ID_COLUMNS)
-        if column is None and len(table.columns) > 1:
+        if (column := table.index(*ID_COLUMNS)) is not None:
+            cells = [row[column] for _, row in table.rows()]
+        elif len(table.columns) == 1:  # a bare list has no header, so its first line is an id too
+            cells = table.columns + [row[0] for _, row in table.rows()]
+        elif table.format in ("CSV", "TSV") and (file.suffix == ".txt" or not table.size):
+            cells = list(file.lines())
+        else:
             raise UserError(f"{table.name} has no column named id. Add one, or list one id per line.")
-        # A bare list has no header, so its first line is an id too.
-        cells = table.columns * (column is None) + [row[column or 0] for _, row in table.rows()]
     ids = list(dict.fromkeys(key for cell in cells if (key := str(cell or "").strip())))
     if not ids:
         raise UserError(f"{table.name} lists no document ids.")

@@ -93,6 +93,12 @@ class Options:
     )
     split: str = option("", "Documents", "Split", "Use only the documents in this split, such as 'test'.")
     documents: list[str] = option([], "Documents", "Document ids", "Use only the documents with these ids.")
+    unjudged: bool = option(
+        False,
+        "Documents",
+        "Only documents that are not yet judged",
+        "In a next round, leave out the documents that were judged in its other rounds.",
+    )
     sample: int = option(
         0, "Documents", "Sample size", "Use a random sample of this many documents. The default is all of them."
     )

@@ -23,8 +23,10 @@ def starting_point(
     if not (model := continues or like):
         return [], Options(**given)
     # A separate study has its own judges to pay, and whoever copies one need not be its owner.
-    dropped = set() if continues else set(SECRET_OPTIONS)
+    dropped = set() if continues else {*SECRET_OPTIONS, "unjudged"}
     if given.keys() & {"documents", "sample"}:  # a new choice of documents replaces the old one
-        dropped |= {"documents", "sample"}
+        dropped |= {"documents", "sample", "unjudged"}
+    elif given.get("unjudged"):
+        dropped.add("documents")
     kept = Options.load({name: value for name, value in model.settings.items() if name not in dropped})
     return names_in_corpus(model), replace(kept, **given)

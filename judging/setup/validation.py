@@ -5,6 +5,7 @@ from dataclasses import asdict, fields
 from typing import Literal, get_args, get_origin
 from urllib.parse import urlsplit
 
+from extraction.common.options import mistake
 from extraction.errors import UserError
 from judging.designs import design_of
 from judging.setup.criteria import MAX_CRITERIA, MAX_NAME_LENGTH
@@ -21,6 +22,12 @@ def require(condition: object, message: str) -> None:
         raise UserError(message)
 
 
+def require_option(condition: object, text: str, *values: object) -> None:
+    """For a message that names options, written as for `mistake`."""
+    if not condition:
+        raise mistake(Options, text, *values)
+
+
 def check_slug(slug: str) -> None:
     require(
         re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,59}", slug),
@@ -31,17 +38,21 @@ def check_slug(slug: str) -> None:
 def check_fields(options: Options) -> None:
     values = asdict(options)
     for field in fields(Options):
-        name, value = field.name.replace("_", "-"), values[field.name]
+        name, value = "{" + field.name + "}", values[field.name]
         if get_origin(field.type) is Literal:
             choices = get_args(field.type)
-            require(value in choices, f"{name} must be one of {', '.join(filter(None, choices))}, not {value!r}.")
+            offered = ", ".join(filter(None, choices))
+            require_option(value in choices, name + " must be one of {}, not {!r}.", offered, value)
         elif field.type in (int, float):
-            require(0 <= value <= MAX_NUMBER, f"{name} must be a number from 0 to {MAX_NUMBER:,}, not {value}.")
+            require_option(
+                0 <= value <= MAX_NUMBER, name + " must be a number from 0 to {:,}, not {}.", MAX_NUMBER, value
+            )
         elif field.type is str:
-            require(len(value) <= MAX_WORDING, f"{name} is longer than {MAX_WORDING:,} characters.")
-    require(
+            require_option(len(value) <= MAX_WORDING, name + " is longer than {:,} characters.", MAX_WORDING)
+    require_option(
         re.fullmatch(r"all|author|[1-9]\d{0,2}", options.top),
-        f"top must be a number from 1 to 999, all or author, not {options.top!r}.",
+        "{top} must be a number from 1 to 999, all or author, not {!r}.",
+        options.top,
     )
 
 
@@ -70,11 +81,13 @@ def check_design(options: Options, sources: list[str]) -> None:
     require(len(set(sources)) == len(sources), "A source is named twice. Name each once.")
     require(design.indispensable or not options.indispensable, "Only a checklist takes indispensable phrases.")
     require(design.rated or options.scale == Options.scale, "Only rating designs take a scale.")
-    require(options.sources_per_page != 1, "sources-per-page must be 2 or more, so that sources can be compared.")
+    require_option(
+        options.sources_per_page != 1, "{sources_per_page} must be 2 or more, so that sources can be compared."
+    )
     if design.paired:
         require(len(sources) >= 2, "A preference needs at least two sources.")
-        require(
-            options.sources_per_page in (0, 2), "A preference shows two sources per page. Leave sources-per-page out."
+        require_option(
+            options.sources_per_page in (0, 2), "A preference shows two sources per page. Leave {sources_per_page} out."
         )
     require(
         options.margin <= min(page.high - page.low for page in pages),
@@ -84,7 +97,9 @@ def check_design(options: Options, sources: list[str]) -> None:
         not (options.retire and options.fixed_size),
         "A study of fixed size cannot retire sources. Choose only one of these options.",
     )
-    require(not (options.panel and options.per_document), "A panel judges every document. Leave per-document out.")
+    require_option(
+        not (options.panel and options.per_document), "A panel judges every document. Leave {per_document} out."
+    )
 
 
 def check_crowd(options: Options) -> None:
@@ -95,9 +110,9 @@ def check_crowd(options: Options) -> None:
         "Write a question as 'First language: English | Other', or without choices for a typed answer.",
     )
     require(len(dict(questions)) == len(questions), "A question about the judge is asked twice.")
-    require(
+    require_option(
         not options.balance or (options.allocated and questions and questions[0][1]),
-        "balance needs per-document or per-judge, and a first question with choices, such as 'Language: A | B'.",
+        "{balance} needs {per_document} or {per_judge}, and a first question with choices, such as 'Language: A | B'.",
     )
     require(len(options.practice) <= MAX_PRACTICE, f"Give at most {MAX_PRACTICE} practice items.")
     for number, item in enumerate(options.practice, 1):
@@ -106,12 +121,15 @@ def check_crowd(options: Options) -> None:
             f"Practice item {number} needs a text, some suitable phrases, and other, unsuitable ones.",
         )
     if options.return_url:
-        require(
+        require_option(
             re.match(r"https?://[^\s/\[]+(/\S*)?$", options.return_url) and urlsplit(options.return_url).hostname,
-            f"return-url must be an address that starts with https://, not {options.return_url!r}.",
+            "{return_url} must be an address that starts with https://, not {!r}.",
+            options.return_url,
         )
     if options.recruiter == "sona":
-        require("XXXX" in options.return_url, "SONA needs its client-side completion URL, with XXXX, as return-url.")
+        require_option(
+            "XXXX" in options.return_url, "SONA needs its client-side completion URL, with XXXX, as {return_url}."
+        )
 
 
 def check_options(options: Options, sources: list[str]) -> None:
@@ -129,5 +147,5 @@ def check_size(options: Options, documents: int) -> None:
     most = options.per_document * documents or options.panel * min(options.per_judge or documents, documents)
     require(
         not most or options.fixed_size <= most,
-        f"The study can take only {most:,} submissions, so it would never reach its fixed size. Lower fixed-size.",
+        f"The study can take only {most:,} submissions, so it would never reach its fixed size. Lower that size.",
     )

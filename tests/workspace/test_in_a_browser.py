@@ -49,6 +49,18 @@ def judge_all(page, link, documents=3):
             page.get_by_role("button", name="Submit").click()
 
 
+def test_a_button_ignores_a_double_click_and_works_again_after_stop(page):
+    page.clock.install()
+    page.set_content("<form method=post><button>Send</button></form>")
+    page.add_script_tag(path=ROOT / "static" / "research.js")
+    # Each form that would be sent is counted and held back, which leaves the page as Stop does.
+    page.evaluate("sent = 0; addEventListener('submit', (e) => { sent += !e.defaultPrevented; e.preventDefault() })")
+    click = "document.querySelector('button').click();"
+    assert page.evaluate(f"{click} {click} sent") == 1
+    page.clock.fast_forward(2000)
+    assert page.evaluate(f"{click} sent") == 2
+
+
 def test_a_workbook_becomes_a_judged_study_and_a_latex_table(installation, page, browser):
     installation.add_researcher()
     with installation.serve("--workers", 1) as server, browser.new_context() as judge:

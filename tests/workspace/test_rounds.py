@@ -7,6 +7,7 @@ import pytest
 from extraction.storing import store_run
 from judging.models import Study
 from judging.simulation import simulate
+from tests.judging.setup.test_document_choice import ids
 from tests.support.factories import make_study
 from tests.support.judges import Visitor
 from tests.support.researchers import csv_file
@@ -129,3 +130,35 @@ def test_the_api_and_the_settings_page_pool_votes_and_consensus(ada):
     assert ada.api().get("studies/later/votes.csv", criterion="none").status_code == 422
     ada.press(ada.open(SETTINGS), "Save consensus", pool="1")
     assert "study:trial+later|submissions:12" in study.corpus.source("consensus").signature
+
+
+def test_a_next_round_takes_typed_ids_or_documents_that_are_not_yet_judged(ada):
+    Visitor(make_study(owner=ada.user, sample=2)).finish()
+    form = follow(ada, SETTINGS, "Next round")
+    ada.press(form, "Create and open", slug="typed", documents="d1, d2, d3")
+    ada.press(form, "Create and open", slug="fresh", unjudged="on")
+    ada.api().post("studies", slug="rest", continues="trial", unjudged=True, sample=0)
+    assert ids("typed") == {"d1", "d2", "d3"}
+    assert len(ids("fresh")) == 2 and ids("fresh") < ids("rest")
+    assert ids("rest") == {f"d{number}" for number in range(1, 7)} - ids("trial")
+
+
+def test_the_wording_form_says_saved_only_for_what_it_saves(ada):
+    make_study(owner=ada.user, criterion=["Covrage: All?", "Variety: Varied?"])
+    form = follow(ada, SETTINGS, "Correct the wording")
+    for typed, answer in [
+        ("Covrage: All?", "Keep one line for each criterion"),
+        ("Variety: Varied?\nCovrage: All?", "The order of the criteria cannot be changed"),
+        ("Covrage: All?\nVariety: Varied?", "nothing was changed"),
+        ("Coverage: All?\nVariety: Varied?", "is saved"),
+    ]:
+        text = ada.press(form, "Save the wording", criterion=typed).text
+        assert answer in text and ("is saved" in text) == (answer == "is saved")
+    assert Study.named("trial").options.criterion == ["Coverage: All?", "Variety: Varied?"]
+
+
+def test_the_api_extends_an_earlier_version(ada):
+    study, api, path = make_study(owner=ada.user, size=2), ada.api(), "corpora/trial-corpus/sources"
+    for name, key, phrase in [("mine", "d1", "old"), ("mine", "d1", "new"), ("mine@v1", "d2", "old")]:
+        assert api.post(path, name=name, keyphrases=[{"id": key, "keyphrases": [phrase]}]).status_code == 201
+    assert [study.corpus.source(name).lists.count() for name in ("mine@v1", "mine")] == [2, 1]

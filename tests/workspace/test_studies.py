@@ -34,7 +34,7 @@ def test_a_name_is_all_that_a_study_needs(ada, form):
 
 def test_the_form_has_every_option_and_design_and_folds_the_rare_ones(form):
     names = {name.partition("1-")[0] for name in form.all("//form//*/@name")}
-    assert {option.name for option in fields(Options)} <= names
+    assert {option.name for option in fields(Options)} - names == {"unjudged"}  # which only a next round has
     assert form.all("//input[@name='design']/@value") == list(DESIGNS)
     assert form.all("//details") and not form.all("//details[@open]")
 
@@ -49,12 +49,17 @@ def test_any_design_can_be_built_and_previewed_without_storing_votes(ada, form, 
 
 
 @pytest.mark.parametrize("name", PRESETS)
-def test_a_preset_gives_its_papers_options(ada, name):
-    make_corpus(sources=[*SOURCES, "extractor"], owner=ada.user)
+def test_a_preset_gives_its_papers_options_and_unticks_no_source(ada, name):
+    sources = [*SOURCES, "extractor", "mine", "ours", "seventh"]
+    make_corpus(sources=sources, owner=ada.user)
     ada.press(ada.open(f"/new-study/news/?preset={name}"), "Create and open", slug="trial")
     study = Study.named("trial")
     assert study.options == PRESETS[name].options
-    assert [source.run.name for source in study.sources.all()] == PRESETS[name].sources
+    assert [source.run.name for source in study.sources.all()] == sources
+
+
+def test_enter_saves_a_draft(form):
+    assert form.all("(//input[@name='slug']/ancestor::form//button)[1]/@name") == ["draft"]
 
 
 def test_a_preset_leads_to_the_extraction_that_it_lacks(ada):
@@ -77,6 +82,10 @@ def test_copying_with_changes_keeps_every_other_option(ada):
     [
         ({"slug": "no spaces"}, "cannot be part of a link"),
         ({"sample": "7"}, "more than the 6 documents"),
+        ({"top": "{0}"}, "“Phrases per source” must be a number from 1 to 999, all or author, not '{0}'"),
+        ({"panel": "2", "per_document": "2"}, "Leave “Judges per document” out"),
+        ({"design": "set-rating", "scale": "Good,Bad"}, "Set “Order of the labels” to"),
+        ({"documents": ", ;"}, "has no document"),
         ({"sources": []}, "Choose the sources"),
         ({"per_judge": "-1"}, "greater than or equal to 0"),
         ({"practice2-text": "A text"}, "This field is required"),

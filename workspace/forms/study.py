@@ -37,7 +37,7 @@ def study_field(option: Field) -> forms.Field:
     elif option.name in PARAGRAPHS:
         special = {"widget": forms.Textarea({"rows": 4})}
     field = field_for(option, **special)
-    # Messages, the docs and the command know an option by this name.
+    # The docs and the command know an option by this name.
     field.help_text = format_html("{} <code>{}</code>", field.help_text, option.name.replace("_", "-"))
     return field
 
@@ -78,13 +78,14 @@ class StudyForm(forms.Form):
     )
 
     def __init__(
-        self, data: Any, corpus: Corpus, sources: list[str], options: Options, model: Study | None = None
+        self, data: Any, corpus: Corpus, sources: list[str], options: Options, model: Study | None, is_round: bool
     ) -> None:
         # A 0 stands for "not set", which reads better as an empty box.
         initial = {name: value or None for name, value in asdict(options).items()}
         super().__init__(data, initial={**initial, "sources": sources})
         self.fields["sources"].choices = source_choices(corpus, model)  # type: ignore[attr-defined]
-        self.options = [option for option in fields(Options) if option.name != "practice"]
+        without = ["practice"] if is_round else ["practice", "unjudged"]
+        self.options = [option for option in fields(Options) if option.name not in without]
         self.fields |= {option.name: study_field(option) for option in self.options}
         items = [asdict(item) for item in options.practice]
         items += [{}] * (PRACTICE_SLOTS - len(items))
@@ -122,7 +123,7 @@ class StudyForm(forms.Form):
             if option.name == "practice":
                 group.practice = self.practice
                 group.open |= any(item.errors or item["text"].value() for item in self.practice)
-            elif option.name not in IN_VIEW:
+            elif option.name in self.fields and option.name not in IN_VIEW:
                 field = self[option.name]
                 group.fields.append(field)
                 group.open |= bool(field.errors or (field.value() and str(field.value()) != str(option.default)))
@@ -134,6 +135,11 @@ class WordingForm(forms.Form):
         super().__init__(data, initial=asdict(options))
         offered = [name for name in WORDING if name != "criterion" or options.criterion]
         self.fields = {option.name: study_field(option) for option in fields(Options) if option.name in offered}
+
+    def clean_criterion(self) -> list[str]:
+        if len(self.cleaned_data["criterion"]) != len(self.initial["criterion"]):
+            raise forms.ValidationError("Keep one line for each criterion. To add or remove one, start a next round.")
+        return self.cleaned_data["criterion"]
 
     def clean_instructions(self) -> str:
         return self.cleaned_data["instructions"].replace("\r\n", "\n")

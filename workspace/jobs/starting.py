@@ -72,7 +72,7 @@ def preview(upload: Upload, name: str, columns: dict[str, Any]) -> Job | None:
 def check_name(name: str, corpus: Corpus | None) -> None:
     """Of a new corpus, or of a source for the given one."""
     if corpus:
-        storing.check_source_name(name)
+        storing.version_to_extend(corpus, name)
     else:
         storing.check_corpus_name(name)
         new_corpora = Upload.objects.filter(corpus=None, extends=None)

@@ -164,7 +164,7 @@ def edit_study(user: int, study: int, changes: Data, sources: list[str] | None, 
     if editing.needs_building(target, given, sources):
         corpus_of(user, target.corpus_id)
     made = editing.edit_study(target, given, sources, progress)
-    return outcome(f"{target} is saved, with {count(made.study.size, 'document')}.", made.notes, study=target.slug)
+    return outcome(editing.summary(made), made.notes, study=target.slug)
 
 
 def copy_study(user: int, study: int, slug: str, progress: Progress = silent) -> Data:

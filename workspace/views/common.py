@@ -42,7 +42,7 @@ def mistakes_on(form: BaseForm) -> Iterator[None]:
     try:
         yield
     except UserError as error:
-        form.add_error(None, str(error))
+        form.add_error(None, error.on_form or str(error))
 
 
 @contextmanager

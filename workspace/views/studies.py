@@ -1,6 +1,6 @@
 """The list of studies, and making or changing one."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -37,22 +37,28 @@ def new(request: Request, name: str) -> HttpResponse:
     """`?preset=` starts from a published study, and `?like=` or `?continues=` from one of the researcher's."""
     corpus = access.corpus_or_404(request.user, name)
     available = list(corpus.sources())
-    sources, options = available[:6], Options()
     like, continues = (request.GET.get(key, "").replace("\0", "") for key in ("like", "continues"))
     earlier = access.study_or_404(request, continues, change=True) if continues else None
     model = earlier or (access.study_or_404(request, like) if like else None)
-    if model:
-        sources = names_in_corpus(model) if model.corpus == corpus else model.source_names()
-        options = earlier.options if earlier else starting_point({}, like=model)[1]
-    elif preset := PRESETS.get(request.GET.get("preset", "")):
-        sources, options = preset.sources or sources, preset.options
-    missing = [] if model and model.corpus == corpus else [source for source in sources if source not in available]
-    # The researcher's own sources stand in for those that the corpus lacks.
-    form = StudyForm(posted(request), corpus, [*sources, *available[:6]] if missing else sources, options, model)
+    preset = request.GET.get("preset", "")
+    wanted, options = starting_point(
+        {}, preset if preset in PRESETS and not model else "", None if earlier else model, earlier
+    )
+    if model and model.corpus == corpus:
+        ticked, missing = wanted, []
+    else:
+        wanted = model.source_names() if model else wanted
+        ticked, missing = available, [source for source in wanted if source not in available]
+    form = StudyForm(posted(request), corpus, ticked, options, model, is_round=bool(earlier))
+    if options.sample:
+        form.fields["sample"].help_text = "If you type other ids and keep this size, all of those ids are used."
     if form.is_valid():
         with mistakes_on(form):
             slug, sources, draft = form.cleaned_data["slug"], form.cleaned_data["sources"], "draft" in request.POST
-            job = starting.create_study(request.user, slug, corpus, sources, form.chosen(), draft, model, earlier)
+            chosen = form.chosen()
+            if chosen.documents not in ([], options.documents) and chosen.sample == options.sample:
+                chosen = replace(chosen, sample=0)  # that was the size of the earlier choice of documents
+            job = starting.create_study(request.user, slug, corpus, sources, chosen, draft, model, earlier)
             return follow(request, job)
     context = {
         "corpus": corpus,
@@ -78,7 +84,9 @@ def edit(request: Request, slug: str) -> HttpResponse:
             with mistakes_on(wording):
                 return follow(request, starting.edit_study(request.user, study, wording.cleaned_data))
         return render(request, "workspace/edit_wording.html", {"study": study, "form": wording})
-    form = StudyForm(posted(request), study.corpus, names_in_corpus(study), study.options, study)
+    form = StudyForm(
+        posted(request), study.corpus, names_in_corpus(study), study.options, study, is_round=bool(study.series)
+    )
     del form.fields["slug"]
     if form.is_valid():
         with mistakes_on(form):

@@ -97,6 +97,7 @@ def material(study: Study, votes: Votes) -> str:
         ),
         f"from the split “{options.split}”" if options.split else "",
         "chosen by the researchers" if options.documents else "",
+        "not judged in earlier rounds" if options.unjudged else "",
         f"sampled at random with seed {options.seed}" if options.sample else "",
     ]
     documents = [f"{count(study.size, 'document')} of the corpus “{study.corpus.cited_name}”", *filter(None, narrowed)]

@@ -2,7 +2,6 @@ from argparse import ArgumentParser
 from typing import Any
 
 from extraction.common.command import KeyJuryCommand, names
-from extraction.common.wording import count
 from extraction.errors import UserError
 from judging.management.option_arguments import add_option_arguments, given_options
 from judging.models import Study
@@ -11,7 +10,8 @@ from judging.models import Study
 class Command(KeyJuryCommand):
     help = (
         "Change a draft's options, or correct a study's wording. "
-        "Once a study has opened, only --title, --question, --instructions and the words of a --criterion can change."
+        "Once a study has opened, only --title, --question, --instructions and the words of a --criterion can change. "
+        "To correct a criterion's name, give all the criteria in their order."
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -23,7 +23,7 @@ class Command(KeyJuryCommand):
         add_option_arguments(parser)
 
     def handle(self, slug: str, sources: list[str] | None, reset: list[str], **arguments: Any) -> None:
-        from judging.setup.editing import edit_study
+        from judging.setup.editing import edit_study, summary
         from judging.setup.options import Options
 
         defaults = {name.replace("_", "-"): (name, value) for name, value in vars(Options()).items()}
@@ -34,5 +34,5 @@ class Command(KeyJuryCommand):
             raise UserError("Say what to change, as in --question TEXT.")
         with self.progress("Pooling phrases") as progress:
             made = edit_study(Study.named(slug), given, sources, progress)
-        self.say(f"{slug} is saved, with {count(made.study.size, 'document')}.")
+        self.say(summary(made))
         self.say_notes(made.notes)

@@ -6,6 +6,7 @@ from django.core.management import CommandError
 from judging import lifecycle
 from judging.dispatch.recruiting import invite
 from judging.models import Study
+from judging.simulation import simulate
 from tests.judging.rounds.test_sources import keyjury, tables
 from tests.support.factories import make_study
 from tests.support.judges import Visitor
@@ -60,3 +61,39 @@ def test_the_words_of_one_criterion_can_be_corrected_but_not_its_scale():
     assert Study.named("trial").options.criterion == ["Coverage: All topics?", "Variety: Varied?"]
     with pytest.raises(CommandError, match="scales of the criteria cannot be changed"):
         keyjury("edit_study", "trial", "--criterion", "Coverage [1-3]: All topics?")
+
+
+def test_a_corrected_name_keeps_its_votes_in_exports_pools_and_archives(tmp_path):
+    def means(*studies):
+        rows = tables("report", *studies, "--table", "summary")["summary"]
+        return {(row["criterion"], row["source"]): row["mean"] for row in rows}
+
+    simulate(make_study(criterion=["Covrage: Al topics?", "Variety: Varied?"]), 6, 3)
+    keyjury("create_study", "main", "--continues", "trial")
+    simulate(Study.named("main"), 6, 3, seed=1)
+    before = [means("main"), means("main", "--pool")]
+    keyjury("edit_study", "main", "--criterion", "Coverage: All topics?", "--criterion", "Variety: Varied?")
+    alone, pooled = (
+        {(name.replace("Covrage", "Coverage"), source): mean for (name, source), mean in each.items()}
+        for each in before
+    )
+    assert (means("main"), means("main", "--pool")) == (alone, pooled)
+    votes = keyjury("export_votes", "main", "--pool", "--criterion", "Coverage")
+    assert ",Coverage" in votes and "Covrage" not in votes
+    keyjury("export_study", "main", tmp_path / "main.zip")
+    keyjury("import_study", tmp_path / "main.zip", "--slug", "again")
+    assert means("again") == alone and means("again", "trial", "--pool") == pytest.approx(pooled)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (["--criterion", "C: Why?"], "give all the criteria in their order"),
+        (["--criterion", "B: Why?", "--criterion", "C: How?"], "order of the criteria"),
+        (["--reset", "criterion"], "number of criteria"),
+    ],
+)
+def test_a_correction_never_moves_votes_to_another_criterion(change, message):
+    make_study(criterion=["A: Why?", "B: How?"])
+    with pytest.raises(CommandError, match=message):
+        keyjury("edit_study", "trial", *change)

@@ -153,3 +153,27 @@ def test_a_clashing_id_adds_nothing(study, save):
     with pytest.raises(CommandError, match=r"1 document with the same id \(b\)"):
         keyjury("import_corpus", save("cb", ["coal"], text=True), "--name", "news", "--append")
     assert (Document.objects.count(), [corpus.size for corpus in Corpus.objects.all()]) == (2, [2])
+
+
+def test_an_earlier_version_is_extended_to_added_documents(study, save):
+    keyjury("import_keyphrases", "news", save("ab", ["coal"]), "--source", "mine")
+    keyjury("import_corpus", save("c", ["oil"], text=True), "--name", "news", "--append")
+    assert "extends mine@v1" in keyjury("import_keyphrases", "news", save("c", ["gas"]), "--source", "mine@v1")
+    with pytest.raises(CommandError, match="cannot extend it"):
+        keyjury("import_keyphrases", "news", save("ac", ["tin"]), "--source", "mine@v1")
+    assert "stays at version 2" in keyjury("import_keyphrases", "news", save("ab", ["coal"]), "--source", "mine")
+    assert listed()[1:] == [["mine", "v2", "2 of 3 documents"], ["mine", "v1", "3 of 3 documents"]]
+    keyjury("create_study", "main", "--continues", "pilot", "--unjudged")
+    assert (Study.named("main").size, phrases("main")) == (1, ["gas", "Oil"])
+    assert {row["source"] for row in tables("report", "main", "--pool")["summary"]} == {"author", "mine"}
+
+
+def test_a_version_is_no_new_name(study, save):
+    for command in [
+        ["import_keyphrases", "news", save("a", ["oil"]), "--source", "mine@v2"],
+        ["extract", "news", "--methods", "random", "--source", "other@v1"],
+        ["source", "news", "mine", "rename", "mine@v1"],
+        ["train", "mine@v1", "--method", "kea", "--corpus", "news"],
+    ]:
+        with pytest.raises(CommandError, match="cannot be a new name"):
+            keyjury(*command)
