@@ -164,7 +164,7 @@ def test_an_earlier_version_is_extended_to_added_documents(study, save):
     assert "stays at version 2" in keyjury("import_keyphrases", "news", save("ab", ["coal"]), "--source", "mine")
     assert listed()[1:] == [["mine", "v2", "2 of 3 documents"], ["mine", "v1", "3 of 3 documents"]]
     keyjury("create_study", "main", "--continues", "pilot", "--unjudged")
-    assert (Study.named("main").size, phrases("main")) == (1, ["gas", "Oil"])
+    assert (Study.named("main").size, phrases("main")) == (1, ["gas", "oil"])
     assert {row["source"] for row in tables("report", "main", "--pool")["summary"]} == {"author", "mine"}
 
 

@@ -4,9 +4,9 @@ import pytest
 from django.core.management import CommandError
 
 from judging.models import Study
+from tests.judging.rounds.test_next_round import Browser
 from tests.judging.rounds.test_sources import keyjury, tables
 from tests.support.factories import make_study, store_corpus
-from tests.support.judges import Visitor
 
 pytestmark = pytest.mark.django_db
 
@@ -50,15 +50,15 @@ def test_a_table_without_an_id_column_is_not_taken_for_a_list(tmp_path):
 
 
 def test_each_round_can_take_the_documents_that_no_round_has_judged():
-    Visitor(make_study(documents=["d1", "d2"])).finish()
+    Browser(make_study(documents=["d1", "d2"])).finish()
     keyjury("create_study", "second", "--continues", "trial", "--unjudged", "--sample", 3, "--draft")
     keyjury("edit_study", "second", "--sample", 2)
     keyjury("study", "second", "open")
-    Visitor(Study.named("second")).finish()
+    Browser(Study.named("second")).finish()
     keyjury("create_study", "third", "--continues", "second")
     assert ids("second") | ids("third") == {"d3", "d4", "d5", "d6"}
     assert "not judged in earlier rounds" in str(tables("report", "second", "--table", "methods"))
-    Visitor(Study.named("third")).finish()
+    Browser(Study.named("third")).finish()
     with pytest.raises(CommandError, match="All of these documents have been judged"):
         keyjury("create_study", "fourth", "--continues", "third")
     keyjury("create_study", "apart", "--like", "third")
