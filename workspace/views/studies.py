@@ -51,7 +51,9 @@ def new(request: Request, name: str) -> HttpResponse:
         ticked, missing = available, [source for source in wanted if source not in available]
     form = StudyForm(posted(request), corpus, ticked, options, model, is_round=bool(earlier))
     if options.sample:
-        form.fields["sample"].help_text = "If you type other ids and keep this size, all of those ids are used."
+        form.fields[
+            "sample"
+        ].help_text = "Empty means all documents. If you type other ids and keep this size, all of those ids are used."
     if form.is_valid():
         with mistakes_on(form):
             slug, sources, draft = form.cleaned_data["slug"], form.cleaned_data["sources"], "draft" in request.POST
