@@ -167,7 +167,7 @@ def vote_rows(file: Cells, page: pd.Series, meaning: Meaning) -> pd.DataFrame:
     rank = file.parsed("rank", lambda cell: number(cell, "rank") if cell.strip() else 0).astype(int)
     blank = file.parsed("value", str.strip) == ""
     if not meaning.is_missing(""):
-        file.refuse(blank & (phrase != ""), "the value must be a number.", 'To skip it, add --missing "".')
+        file.refuse(blank & (phrase != ""), "the value is empty.", 'If it stands for no vote, add --missing "".')
     rows = pd.DataFrame({"submission": page, "source": file.frame["source"], "phrase": phrase, "rank": rank})
     rows = rows[~blank | (phrase != "")]
     file.refuse(rows.duplicated(["submission", "source", "phrase"]), "this submission already has that vote.")

@@ -41,7 +41,7 @@ def import_votes(
     with one_file(path) as file:
         given = AnswersFile(file.text())
     if not given.replies:
-        raise UserError(f"{file} holds no answers in JSON. {given.bad_lines()} {FORM}")
+        raise UserError(f"{file} holds no answers. {given.bad_lines()} {FORM}")
     with storing.exclusively(study, name):
         judge = storing.judge_for(pages, name, model, {})
         earlier, unread, kept = storing.stored_failures(judge), dict(given.replies), 0

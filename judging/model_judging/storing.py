@@ -1,5 +1,6 @@
 """A model's record and its answers. They have tables of their own, which nothing about people reads."""
 
+import shlex
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -109,9 +110,8 @@ def summary(judge: ModelJudge, problem: str = "") -> tuple[str, list[Note]]:
         if judge.settings:
             notes.append(Note(text, warning=True, command="To ask them again, add --retry."))
         else:
-            notes.append(
-                Note(text, warning=True, command="Get them with `keyjury export_tasks SLUG --remaining NAME`.")
-            )
+            command = shlex.join(["keyjury", "export_tasks", judge.study.slug, "--remaining", judge.name])
+            notes.append(Note(text, warning=True, command=f"Get the remaining tasks with `{command}`."))
     if failed := voted.filter(attentive=False).count():
         checks = count(voted.exclude(attentive=None).count(), "attention check")
         notes.append(Note(f"It failed {failed:,} of {checks}.", warning=True))

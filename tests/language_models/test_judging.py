@@ -181,6 +181,7 @@ def test_answers_from_a_file_are_checked_like_a_server_s(keyjury, tmp_path):
     ]
     said = imported({"id": each["id"], "reply": reply} for each, reply in zip(good, forms, strict=False))
     assert "voted on 3 pages" in said and "Lines with an invalid reply: 4." in said
+    assert "`keyjury export_tasks trial --remaining m`" in said
     assert keyjury("export_tasks", "trial", "--remaining", "m").out.splitlines() == exported.splitlines()[3:]
     assert "votes for 3 of these tasks already" in imported(good)
     assert means(of_study(study).models["m"]) == {"author": 10, "synonym": 0, "random": 0}

@@ -58,7 +58,7 @@ def test_without_a_server_the_page_and_the_api_import_answers(ada, monkeypatch):
     assert "No model server is set" in page.text
     assert api.post("studies/trial/models", model="m").status_code == 422
     rubbish = SimpleUploadedFile("answers.jsonl", b"id,reply")
-    assert "holds no answers in JSON" in ada.press(page, "Import", file=rubbish, model="a").text
+    assert "holds no answers." in ada.press(page, "Import", file=rubbish, model="a").text
     file = answers_to(ada.client.get(f"{MODELS}tasks.jsonl"))
     assert "a has voted on 2 pages" in ada.press(page, "Import", file=file, model="a").text
     file = answers_to(api.get("studies/trial/tasks.jsonl", limit=1))

@@ -112,7 +112,7 @@ def refuse_other_kinds(files: list[File]) -> None:
     word = [file for file in files if file.suffix in WORD]
     if word and all(file.suffix in WORD | texts.KEY_SUFFIXES - {".tsv"} for file in files):
         raise UserError(f"{word[0]} is a Word file, which KeyJury does not read. Save it as plain text or PDF.")
-    if {"manifest.json", "items.jsonl"} <= names:
+    if {"study.json", "items.jsonl"} <= names:
         raise UserError(
             f"{first.origin.path.name} is a study's archive. Import it as a study, and its corpus comes with it.",
             command="Use `keyjury import_study`.",

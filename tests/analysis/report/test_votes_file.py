@@ -113,7 +113,7 @@ def test_a_name_is_the_same_however_its_accents_are_encoded(votes_file):
     [
         ("1,j,d,a,x,0", "line 3: this submission already has that vote"),
         ("1,k,d,a,y,1", "line 3: submission 1 already belongs to the judge j"),
-        ("2,j,e,a,y,", "line 3: the value must be a number"),
+        ("2,j,e,a,y,", "line 3: the value is empty"),
         ("2,j,e,a,y,nan", "line 3: the value must be a number"),
         ("2,j,e,A,y,1", "line 3: one source is spelled in two ways"),
         ("1,j,e,a,y,1", "line 3: submission 1 already belongs to the document d"),

@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from extraction.errors import UserError
 from tests.support.forms import delimited, lines, read, read_lists, save, zipped
 
+ARCHIVE = Path(__file__).parents[2] / "released" / "82a375a" / "checklist.zip"
 LISTS = {"1": ["cocoa harvest", "late rain"], "2": ["central bank", "Web 2.0"]}
 NOTATIONS = [
     "[['{}', 0.9], ['{}', 0.8]]",
@@ -429,7 +431,7 @@ def test_such_a_table_may_repeat_the_authors_list_and_gives_one_systems_output(t
     ("name", "content", "message"),
     [
         ("a.docx", zipped({"word/document.xml": "<w/>", "[Content_Types].xml": "<t/>"}), "is a Word file"),
-        ("s.zip", zipped({"manifest.json": "{}", "items.jsonl": "{}"}), "s.zip is a study's archive"),
+        ("s.zip", ARCHIVE.read_bytes(), "s.zip is a study's archive"),
         ("b.jsonl", lines([{"id": "batch_req_1", "custom_id": "1", "response": {"body": {}}}]), "an OpenAI Batch"),
     ],
     ids=range(3),
