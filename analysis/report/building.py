@@ -1,7 +1,6 @@
 """The one report, which the command prints, the dashboard shows and the API returns."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,24 +9,10 @@ from django.db.models import Q
 
 from analysis.model_votes import with_models
 from analysis.report import pooling
+from analysis.report.pages import PAGES, Page, per_criterion
 from analysis.report.scope import Scope
-from analysis.report.sections import (
-    agreement,
-    automatic,
-    criteria,
-    crowd,
-    document,
-    exclusions,
-    model_record,
-    record,
-    rounds,
-    side_by_side,
-    split,
-    summary,
-    verdict,
-)
-from analysis.report.sections.by_design import checklist, phrases, preferences, ratings
-from analysis.report.sections.model_trust import differences, own_phrases, standing_in
+from analysis.report.sections import document, rounds, side_by_side
+from analysis.report.sections.model_trust import own_phrases
 from analysis.report.signature import signature
 from analysis.report.structure import Report, Table
 from analysis.report.subject import Subject
@@ -39,26 +24,6 @@ from extraction.errors import UserError
 from extraction.text.match import rule_named
 from judging.models import Study
 
-# The verdict comes first, since it alone says who won. A section gives no tables for a design that is not its own.
-SECTIONS = [
-    verdict,
-    summary,
-    crowd,
-    checklist,
-    ratings,
-    preferences,
-    exclusions,
-    agreement,
-    automatic,
-    phrases,
-    standing_in,
-    differences,
-    model_record,
-    record,
-]
-# These sections take all criteria at once. The others take one at a time, and a few of their tables do not vary.
-SHARED, SAME_FOR_ALL = [crowd, model_record, record, rounds], ["exclusions", "coverage"]
-OVERVIEW = [*criteria.OVERVIEW, "model_agreement"]
 NEEDS_ONE_STUDY = ["automatic_shown", "coverage"]  # tables that a pooled analysis leaves out
 SIMULATED = "These votes are simulated: no person gave them."
 
@@ -110,24 +75,24 @@ def within(scope: Scope, subject: Subject) -> Subject:
                 )
         subject = subject.changed(lambda votes: replace(votes, setup=replace(votes.setup, analysis="final")))
     gold, match = scope.gold or subject.gold, rule_named(scope.match).name
-    return replace(subject, gold=gold, match=match, epsilon=scope.epsilon, sees_corpus=scope.sees_corpus)
+    return replace(subject, gold=gold, match=match, by=scope.by, epsilon=scope.epsilon, sees_corpus=scope.sees_corpus)
 
 
-def report_of(scope: Scope, table: str = "", files: Sequence[Subject] = ()) -> Report:
-    """One study, pool or votes file in full, or several side by side. With `table`, only the table of that name."""
-    subjects, by, criterion = subjects_of(scope) + [within(scope, file) for file in files], scope.by, scope.criterion
-    if by and len(subjects) > 1:
+def report_of(scope: Scope, table: str = "", files: Sequence[Subject] = (), page: Page | None = None) -> Report:
+    """One study, pool or votes file in full, or several side by side. `table` or `page` asks for only that."""
+    subjects, criterion = subjects_of(scope) + [within(scope, file) for file in files], scope.criterion
+    if scope.by and len(subjects) > 1:
         raise UserError("Results can be split for one study, or for several that are pooled.")
     names = [subject.name for subject in subjects]
     subjects = [
         replace(subject, name=f"{subject.name} ({at})") if names.count(subject.name) > 1 else subject
         for at, subject in enumerate(subjects, 1)
     ]
-    signatures = " + ".join(map(signature, subjects))
+    signatures = "" if page else " + ".join(map(signature, subjects))
     subjects = told_apart(subjects) if len(subjects) > 1 else subjects
     alone = len(subjects) == 1
     if alone:
-        tables = tables_of(subjects[0], by, table, criterion)
+        tables = tables_of(subjects[0], [page] if page else PAGES, table, criterion)
     else:
         parts = [part for subject in subjects for part in subject.apart(criterion)]
         tables = side_by_side.tables(
@@ -158,48 +123,20 @@ def on_document(scope: Scope, key: str) -> Subject:
 
 
 def document_report(subject: Subject, key: str, across: slice = slice(document.COLUMNS), criterion: str = "") -> Report:
-    tables = each_criterion(subject, subject.apart(criterion), lambda part: [document.table(part, key, across)])
+    tables = per_criterion(lambda part: [document.table(part, key, across)])(subject, subject.apart(criterion))
     simulated = subject.votes.setup.simulated
     return Report(subject.name, signature(subject), tables, notes(subject), subject.labels, simulated)
 
 
-def tables_of(subject: Subject, by: str, wanted: str, criterion: str) -> list[Table]:
+def tables_of(subject: Subject, pages: Sequence[Page], wanted: str, criterion: str) -> list[Table]:
     """Section by section, so that whoever wants one table need not wait for the rest."""
-    parts = subject.apart(criterion)
-    divided = each_criterion(subject, parts, lambda part: [split.table(part, by)]) if by else []
-    tables: list[Table] = []
-    for section in [rounds if each is record and subject.rounds else each for each in SECTIONS]:
-        if section is standing_in:
-            found = standing_in.tables(subject, parts)
-        else:
-            found = section.tables(subject) if section in SHARED else each_criterion(subject, parts, section.tables)
-        if len(parts) > 1 and section is verdict:
-            found.insert(0, criteria.verdicts(found))
-        elif len(parts) > 1 and section is summary:
-            found = [criteria.summary(parts, found), criteria.correlations(subject), *map(criteria.scores, found)]
-        found = [table for table in found if not (subject.rounds and table.name in NEEDS_ONE_STUDY)]
-        tables += found
-        if section is summary:
-            tables += divided
-        if any(wanted in (table.name, table.key) for table in tables):
-            break
-    if len(parts) == 1:
-        return tables
-    # The overview comes first, then each criterion's tables, and last what is about the whole study.
-    return sorted(tables, key=lambda table: table.number or (0 if table.name in OVERVIEW else math.inf))
-
-
-def each_criterion(subject: Subject, parts: list[Subject], make: Callable[[Subject], list[Table]]) -> list[Table]:
-    if not subject.criterion:
-        return make(parts[0])
-    names = [each.name for each in subject.criteria]
-    tables = []
-    for part in parts:
-        for table in make(part):
-            if table.name not in SAME_FOR_ALL:
-                tables.append(table.about(part.criterion, names.index(part.criterion) + 1))
-            elif part is parts[0]:
-                tables.append(table)
+    parts, tables = subject.apart(criterion), []
+    for page in pages:
+        for section in page.sections:
+            found = [replace(table, page=page.title) for table in section(subject, parts)]
+            tables += [table for table in found if not (subject.rounds and table.name in NEEDS_ONE_STUDY)]
+            if any(wanted in (table.name, table.key) for table in tables):
+                return tables
     return tables
 
 

@@ -1,12 +1,14 @@
-"""The report as the live part of the dashboard, and of the public page."""
+"""One page of the report as the live part of the dashboard, and of the public page."""
 
 from typing import Any
 
 from django.template.loader import render_to_string
 
 from analysis.report.building import report_of
+from analysis.report.first_look import first_look, not_shown
+from analysis.report.pages import pages_of
 from analysis.report.renderings.cells import readable
-from analysis.report.renderings.page import card, in_parts
+from analysis.report.renderings.page import card
 from analysis.report.snapshots import View
 from analysis.report.structure import Table
 from extraction.errors import UserError
@@ -21,25 +23,25 @@ def rows_shown(table: Table) -> slice:
 
 def rendered(view: View) -> str:
     """Links are relative, so it does not matter who renders it, or under which path."""
-    scope = view.scope
+    scope, pages = view.scope, pages_of(view.scope.studies)
+    first = next(iter(pages.values()))
+    page = pages.get(view.page, first)
     try:
-        report = report_of(scope)
+        report = report_of(scope, page=page)
     except UserError as error:  # such as a final analysis of a study that has just been opened again
         return render_to_string("report/notes.html", {"error": error})
-    cards = [
-        card(table, report.labels, rows_shown(table)) for table in report.tables if not (view.public and table.private)
-    ]
+    tables = [table for table in report.tables if not (view.public and table.private)]
+    without_votes = report.counts.get("submissions") == 0
     context: dict[str, Any] = {
         "report": report,
-        "parts": in_parts(report, cards),
+        "parts": [("", [card(table, report.labels, rows_shown(table)) for table in first_look(tables)])],
+        "not_shown": {} if without_votes and page is first else not_shown(tables),
+        "pages": [(each.title, scope.on_page("" if each is first else name)) for name, each in pages.items()],
+        "page": page.title,
         "public": view.public,
         "links": not view.public,
         "query": scope.query,
-        "closed": all(study.state == "closed" for study in scope.studies),
-        "all_excluded": not report.counts.get("submissions") and any(each.answers.exists() for each in scope.studies),
+        "all_excluded": without_votes and any(study.answers.exists() for study in scope.studies),
+        "waiting": without_votes and any(study.state != "closed" for study in scope.studies),
     }
-    if len(scope.studies) == 1 and not view.public:
-        newest = scope.study.answers.order_by("-id")[:20]
-        documents = newest.values_list("item__position", "item__document__key", "item__document__title")
-        context["latest"] = list(dict.fromkeys(documents))[:5]
-    return render_to_string("report/results.html", context)
+    return render_to_string("report/live.html", context)

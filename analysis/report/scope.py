@@ -57,7 +57,12 @@ class Scope:
     @property
     def query(self) -> str:
         """The end of an address, with its question mark."""
-        return f"?{urlencode(self.parameters)}" if self.parameters else ""
+        return self.on_page("")
+
+    def on_page(self, page: str) -> str:
+        """The same for the page of the results with this name. The first page needs none."""
+        parameters = self.parameters + ([("page", page)] if page else [])
+        return f"?{urlencode(parameters)}" if parameters else ""
 
 
 def command_scope(slugs: list[str], pool: bool, **choices: Any) -> Scope:

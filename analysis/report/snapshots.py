@@ -36,6 +36,7 @@ class View:
 
     scope: Scope
     public: bool = False
+    page: str = ""  # its name in analysis.report.pages; empty for the first
 
     def stored(self) -> dict[str, Any]:
         return vars(self) | {"scope": {"studies": [study.pk for study in self.scope.studies], **self.scope.choices}}

@@ -73,7 +73,9 @@ class Table:
     digits: int = 3
     prose: str = ""  # a paragraph in place of figures
     private: bool = False  # kept off the public page, as it may hold what researchers typed about judges
-    part: str = ""  # the heading under which it stands, together with its neighbours of the same part
+    page: str = ""  # the title of the page that it is on, from analysis.report.pages
+    compact: bool = False  # whether a first look shows it without its chart, and all criteria in one table
+    repeats: bool = False  # whether other tables have all of its figures, so that live pages leave it out
     breaks: Collection[int] = ()  # a line is drawn above these rows, counted from 0
     grouped: bool = False  # whether the first column names groups of rows, which a page shows as subheadings
     whole: bool = False  # whether people get all rows even in an overview, since a part would mislead
@@ -92,10 +94,6 @@ class Table:
         return replace(self, title=f"{self.title} ({criterion})", criterion=criterion, number=number)
 
 
-def in_part(part: str, tables: Iterable[Table]) -> list[Table]:
-    return [replace(table, part=part) for table in tables]
-
-
 @dataclass(frozen=True)
 class Report:
     title: str
@@ -108,16 +106,9 @@ class Report:
     command: str = ""  # advice that only the command line prints
 
     def parts(self) -> list[tuple[str, list[Table]]]:
-        """The tables in order, under their headings. The opening tables have none, and nor has a single table."""
-        if len({table.name for table in self.tables}) == 1:
-            return [("", self.tables)]
-        parts: list[tuple[str, list[Table]]] = []
-        for at, ((criterion, part), tables) in enumerate(groupby(self.tables, attrgetter("criterion", "part"))):
-            # The tables that open a criterion need only its name.
-            further = at and (not criterion or parts[-1][1][0].criterion == criterion)
-            heading = [criterion[:1].upper() + criterion[1:], part or ("Further results" if further else "")]
-            parts.append((": ".join(filter(None, heading)), list(tables)))
-        return parts
+        """The tables under their pages' titles. Those of the opening page need none."""
+        pages = [(page, list(tables)) for page, tables in groupby(self.tables, attrgetter("page"))]
+        return [(page if at else "", tables) for at, (page, tables) in enumerate(pages)]
 
     def only(self, name: str) -> "Report":
         """The report of one table. A name gives it for every criterion, and a key for one."""

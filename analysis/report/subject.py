@@ -28,6 +28,7 @@ class Subject:
     uncleansed: Votes | None = None  # only where exclusions are in force
     gold: str = "author"  # it need not be among the sources
     match: str = "exact"
+    by: str = ""  # what the results are split by
     sees_corpus: bool = False  # whether the reader may see sources that the study was not made with
     criterion: str = ""  # the name of the criterion that `votes` are on, if there are criteria
     models: dict[str, Votes] = field(default_factory=dict)  # each language model's own votes on it

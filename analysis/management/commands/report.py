@@ -15,7 +15,7 @@ CHOICES = ["pool", "criterion", "final", "gold", "match", "by", "epsilon"]
 
 
 class Command(KeyJuryCommand):
-    help = "Print the verdict and tables of a study or votes file. Give several to compare them side by side."
+    help = "Print the verdict and main tables of a study or votes file. Give several to compare them side by side."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
@@ -74,7 +74,8 @@ class Command(KeyJuryCommand):
         scope = command_scope(slugs, **{name: options[name] for name in CHOICES})
 
         from analysis.report.building import document_report, of_file, on_document, report_of, within
-        from analysis.report.sections.verdict import ASK_FOR_FINAL
+        from analysis.report.renderings.text import first_page
+        from analysis.report.sections.pairs import ASK_FOR_FINAL
 
         refuse_unused(options, "pool", not votes and document is None, "whole studies, not --votes or --document")
         refuse_unused(options, "final", document is None, "a report of all documents. Leave --document out")
@@ -93,5 +94,7 @@ class Command(KeyJuryCommand):
         if output:
             output.write_bytes(contents(report, ending))
             self.say(f"Saved {output}.")
+        elif options["format"] == "text" and alone and document is None and not options["table"]:
+            self.stdout.write(first_page(report), ending="")
         else:
             self.stdout.write(render(report, options["format"]), ending="")

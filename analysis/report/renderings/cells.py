@@ -21,6 +21,15 @@ class Cells:
     marked: dict[tuple[int, int], Marked]  # by row and column of `rows`
     breaks: set[int]  # the rows that have a line above them
 
+    def only(self, columns: list[int]) -> "Cells":
+        return replace(
+            self,
+            headings=[self.headings[at] for at in columns],
+            numeric=[self.numeric[at] for at in columns],
+            rows=[tuple(row[at] for at in columns) for row in self.rows],
+            marked={(row, columns.index(at)): mark for (row, at), mark in self.marked.items() if at in columns},
+        )
+
 
 def readable(table: Table) -> pd.DataFrame | None:
     frame = table.frame if table.view is None else table.view

@@ -1,18 +1,30 @@
-"""For the terminal. A cell is never wrapped or cut, so a wide table survives a pipe."""
+"""As plain text. The whole report never wraps a cell, so that a wide table survives a pipe."""
 
-from textwrap import fill
+from dataclasses import replace
+from textwrap import fill, wrap
 
 from rich.cells import cell_len
 
+from analysis.report.first_look import first_look
 from analysis.report.renderings.cells import Cells, cells, excerpt, left_out
 from analysis.report.structure import Report
 from extraction.common.wording import count, plain
 
 ROWS, LISTING_ROWS = 100, 5
+WIDTH, NARROWEST = 100, 24  # of the terminal, and of a column that wraps
 
 
-def render(report: Report) -> str:
-    blocks = [[plain(f"{report.title}{counted(report)}"), *map(paragraph, report.notes)]]
+def first_page(report: Report) -> str:
+    """What the terminal shows unasked. It fits the width, and names the other tables."""
+    shown = first_look(report.parts()[0][1])
+    others = dict.fromkeys(table.name for table in report.tables)
+    names = ", ".join(name for name in others if name not in [table.name for table in shown])
+    advice = f"Further tables: {names}. Show one with --table NAME, or save all with --output FILE." if names else ""
+    return render(replace(report, tables=shown, command=advice), fit=True)
+
+
+def render(report: Report, fit: bool = False) -> str:
+    blocks = [[paragraph(f"{report.title}{counted(report)}"), *map(paragraph, report.notes)]]
     for part, tables in report.parts():
         if part:
             blocks.append([f"# {part.upper()}"])
@@ -20,10 +32,13 @@ def render(report: Report) -> str:
             said = [table.headline, table.meaning, table.missing]
             blocks.append([plain(table.title), "=" * cell_len(table.title), *map(paragraph, filter(None, said))])
             if grid := cells(table, report.labels, excerpt(report, table, LISTING_ROWS if table.listing else ROWS)):
-                blocks.append(aligned(grid))
+                blocks += fitted(grid) if fit else [aligned(grid)]
             after = [left_out(table, grid), table.prose, table.note]
             blocks += [[paragraph(text)] for text in after if text]
-    blocks.append([f"Signature: {plain(report.signature)}"])
+    if fit and report.command:
+        blocks.append([paragraph(report.command)])
+    signature = f"Signature: {plain(report.signature)}"
+    blocks.append([paragraph(signature) if fit else signature])
     return "\n\n".join("\n".join(block) for block in blocks) + "\n"
 
 
@@ -34,7 +49,37 @@ def counted(report: Report) -> str:
 
 
 def paragraph(text: str) -> str:
-    return fill(plain(text), 100, break_on_hyphens=False)
+    return fill(plain(text), WIDTH, break_on_hyphens=False)
+
+
+def fitted(grid: Cells) -> list[list[str]]:
+    """Blocks of lines within the width. A last column of words wraps, and further columns of figures follow below."""
+    everything = list(range(len(grid.headings)))
+
+    def width(columns: list[int]) -> int:
+        return max(map(cell_len, aligned(grid.only(columns))))
+
+    if width(everything) <= WIDTH or len(everything) == 1:
+        return [aligned(grid)]
+    if not grid.numeric[-1]:
+        start = width(everything[:-1]) + 2
+        indent = start if WIDTH - start >= NARROWEST else 4
+        lines = []
+        for left, words in zip(aligned(grid.only(everything[:-1])), aligned(grid.only(everything[-1:])), strict=True):
+            first, *more = wrap(words if words.strip("-") else words[: WIDTH - indent], WIDTH - indent) or [""]
+            if indent == start:
+                lines.append(left + " " * (start - cell_len(left)) + first)
+            else:
+                lines, more = [*lines, left], [first, *more]
+            lines += [" " * indent + line for line in more]
+        return [lines]
+    names = everything[: max(1, grid.numeric.index(True))]
+    blocks = [names]
+    for at in everything[len(names) :]:
+        if blocks[-1] != names and width([*blocks[-1], at]) > WIDTH:
+            blocks.append(names)
+        blocks[-1] = [*blocks[-1], at]
+    return [aligned(grid.only(columns)) for columns in blocks]
 
 
 def aligned(grid: Cells) -> list[str]:

@@ -1,33 +1,26 @@
-"""Several criteria at a glance: their verdicts, their summaries side by side, and how they correlate."""
+"""Several criteria at a glance: their summaries side by side, and how they correlate."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from analysis.report import charts
 from analysis.report.sections.automatic import judged_scores
-from analysis.report.sections.summary import without_winner
-from analysis.report.structure import Heading, Table
+from analysis.report.sections.summary import FIGURES, about_lengths, without_winner
+from analysis.report.structure import Chart, Heading, Table
 from analysis.report.subject import Subject
 from analysis.stats.automatic import kendall
 from analysis.stats.verdict.sentence import Wording
 from extraction.common.wording import count
 
-OVERVIEW = ["verdicts", "summary", "criteria_correlations"]
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 FEWEST = 3  # lists or sources, for a correlation
-
-
-def verdicts(comparisons: Sequence[Table]) -> Table:
-    """From each criterion's own table `comparisons`."""
-    return Table(
-        "verdicts",
-        "Verdicts",
-        "Each criterion has its own verdict and its own error rate of 5%.",
-        pd.DataFrame([(each.criterion, each.headline) for each in comparisons], columns=["criterion", "verdict"]),
-        whole=True,
-    )
 
 
 def summary(parts: Sequence[Subject], summaries: Sequence[Table]) -> Table:
@@ -43,6 +36,10 @@ def summary(parts: Sequence[Subject], summaries: Sequence[Table]) -> Table:
     for part, view, scale in zip(parts, views, scales, strict=True):
         name = part.criterion if one_scale or not scale else f"{part.criterion} ({scale})"
         columns[Heading(name)] = [view["mean"].get(source) for source in order]
+    if unequal := [(part, view) for part, view in zip(parts, views, strict=True) if part.verdict.unequal]:
+        columns["offered"] = [unequal[0][1]["offered"].get(source) for source in order]
+        for part, view in unequal:
+            columns[Heading(f"Good: {part.criterion}")] = [view["good"].get(source) for source in order]
     marks = {cell.mark for view in views for cell in view["mean"]}
     scopes = {Wording(part.verdict, part.votes.setup).scope for part in parts}
     scope = scopes.pop() if len(scopes) == 1 else "for the judges or documents that its verdict names"
@@ -53,6 +50,7 @@ def summary(parts: Sequence[Subject], summaries: Sequence[Table]) -> Table:
         "Bold: the best score on that criterion, among the sources that no other beats.",
         f"† Significantly worse than the best, {scope}." if "†" in marks else "",
         f"‡ Significantly worse than the best, {scope} and in general." if "‡" in marks else "",
+        about_lengths(unequal[0][0]) if unequal else "",
         without_winner([part.verdict for part in parts]),
         f"Agreement between judges (Krippendorff’s α): {', '.join(alphas)}." if alphas else "",
     ]
@@ -65,14 +63,41 @@ def summary(parts: Sequence[Subject], summaries: Sequence[Table]) -> Table:
     return Table(
         "summary",
         "Summary",
-        f"{design.score_heading}{scale} of each source on each criterion{size}.",
+        f"{design.score_heading}{scale} of each source on each criterion{size}. Each criterion has its own verdict, "
+        "with its own error rate of 5%.",
         pd.concat(frames, ignore_index=True),
         parts[0].no_votes,
+        chart(parts, [frame.set_index("source").reindex(order) for frame in frames]),
         note="" if parts[0].no_votes else " ".join(filter(None, legend)),
         view=pd.DataFrame(columns, dtype=object),
         digits=max(table.digits for table in summaries),
         whole=True,
     )
+
+
+def chart(parts: Sequence[Subject], frames: list[pd.DataFrame]) -> Chart:
+    """A row for each source, with an interval for each criterion. Different scales are stretched to run from 0 to 1."""
+    figures, axis = [frame[FIGURES].to_numpy().T for frame in frames], parts[0].votes.design.score_heading
+    scales = [(part.votes.setup.low, part.votes.setup.high) for part in parts]
+    if len(set(scales)) > 1:
+        figures = [(each - low) / (high - low) for each, (low, high) in zip(figures, scales, strict=True)]
+        axis += " (each scale from 0 to 1)"
+    labels = [parts[0].labels[source] for source in frames[0].index]
+    names = charts.shortened([part.criterion for part in parts], 12)
+
+    def draw(axes: "Axes") -> None:
+        for at, (values, low, high) in enumerate(figures):
+            rows = np.arange(len(labels)) + 0.7 * ((at + 0.5) / len(parts) - 0.5)
+            colour, marker = charts.COLOURS[at % len(charts.COLOURS)], charts.MARKERS[at % len(charts.MARKERS)]
+            axes.hlines(rows, low, high, color=colour, linewidth=2)
+            axes.plot(values, rows, marker, color=colour, label=f" {names[at]}")
+        charts.label_rows(axes, labels)
+        charts.legend(axes)
+        axes.set_xlabel(axis)
+        axes.locator_params(axis="x", nbins=5)
+
+    height = charts.rows_height(len(labels) * (0.5 + len(parts) / 3) + len(parts) / 3)
+    return Chart(draw, f"Chart of the table: {axis.lower()}, with an interval for each source and criterion.", height)
 
 
 def correlations(subject: Subject) -> Table:

@@ -3,7 +3,7 @@
 import pandas as pd
 from django.db.models import Count, Q
 
-from analysis.report.structure import Table, in_part
+from analysis.report.structure import Table
 from analysis.report.subject import Subject
 from extraction.llm.failures import FAILURES
 from judging.models import ModelJudge
@@ -18,7 +18,7 @@ def tables(subject: Subject) -> list[Table]:
         {"model": judge.name, "name_on_server": judge.model, "settings": settings_of(judge), "prompt": judge.prompt}
         for judge in judges
     )
-    found = [
+    return [
         Table(
             "model_replies",
             "Language models' replies",
@@ -40,7 +40,6 @@ def tables(subject: Subject) -> list[Table]:
             private=True,
         ),
     ]
-    return in_part("Record of the language models", found)
 
 
 def outcomes(judge: ModelJudge) -> dict[str, object]:

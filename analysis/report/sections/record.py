@@ -10,7 +10,7 @@ from analysis.report.sections import agreement
 from analysis.report.sections.exclusions import reasons
 from analysis.report.sections.verdict import one_address
 from analysis.report.signature import signature
-from analysis.report.structure import Table, in_part
+from analysis.report.structure import Table
 from analysis.report.subject import Subject
 from analysis.stats.verdict.pages import Pages
 from analysis.stats.verdict.rules import ALPHA_FINAL, LEVELS, Rules
@@ -69,7 +69,7 @@ def analysis(subject: Subject) -> dict[str, str]:
 
 
 def for_paper(paragraph: str, sheet: dict[str, str]) -> list[Table]:
-    found = [
+    return [
         Table(
             "methods",
             "Methods paragraph",
@@ -84,7 +84,6 @@ def for_paper(paragraph: str, sheet: dict[str, str]) -> list[Table]:
             private=True,
         ),
     ]
-    return in_part("For your paper", found)
 
 
 def material(study: Study, votes: Votes) -> str:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from analysis.report.sections import record
 from analysis.report.signature import signature
-from analysis.report.structure import Table, in_part
+from analysis.report.structure import Table
 from analysis.report.subject import Subject
 from extraction.common.wording import count, listing
 from judging.setup.comparing import questions
@@ -38,7 +38,7 @@ def tables(subject: Subject) -> list[Table]:
         before, corrected = told, corrected + record.corrections(each.study, f"round {number}")
     paragraph = f"{' '.join(sentences)}{corrected} {whole['Agreement']} {whole['Statistical tests']}"
     return [
-        *in_part("For your paper", [overview(subject)]),
+        overview(subject),
         *record.for_paper(paragraph, sheet | {"Signature": signature(subject)}),
     ]
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
+import numpy as np
 import pandas as pd
 
 from analysis.report import charts
@@ -38,6 +39,12 @@ def tables(subject: Subject) -> list[Table]:
             "rank": [Range(row.rank_low, row.rank_high) for row in rows],
         }
     )
+    lengths = list_figures(verdict).loc[[row.source for row in rows]].reset_index(drop=True)
+    if verdict.unequal:
+        most = lengths["good"][[row.source in verdict.given.unbeaten for row in rows]].max()
+        frame = frame.join(lengths)
+        view.insert(2, "offered", lengths["offered"])
+        view.insert(3, "good", [Marked(None if np.isnan(good) else good, good == most) for good in lengths["good"]])
     scale = f" ({setup.scale})" if setup.scale else ""
     legend = [
         "Bold: the best score." if best and rows[0].source in best else "",
@@ -45,6 +52,7 @@ def tables(subject: Subject) -> list[Table]:
         f"† Significantly worse than the best, {scope}." if "†" in marks.values() else "",
         f"‡ Significantly worse than the best, {scope} and in general." if "‡" in marks.values() else "",
         "Every source above a line is significantly better than every source below it." if breaks else "",
+        about_lengths(subject),
         without_winner([verdict]),
         agreement.in_words(subject),
     ]
@@ -69,6 +77,23 @@ def tables(subject: Subject) -> list[Table]:
             whole=True,
         )
     ]
+
+
+def list_figures(verdict: Verdict) -> pd.DataFrame:
+    """By source, the phrases offered and the good ones in an average list. They count as in the test of full lists."""
+    pages, rules = verdict.submitted, verdict.rules
+    good = (pages.total - rules.low * pages.shown) / (rules.high - rules.low)
+    return pd.DataFrame({"offered": pd.DataFrame(pages.shown.T).mean(), "good": pd.DataFrame(good.T).mean()})
+
+
+def about_lengths(subject: Subject) -> str:
+    if not subject.verdict.unequal:
+        return ""
+    rated = "A phrase counts from 0 at the lowest rating to 1 at the highest."
+    return (
+        "The lists differ in length, so the table also gives the phrases offered and the good ones in an average list. "
+        + (rated if subject.votes.design.rated else "A good phrase is a ticked one.")
+    )
 
 
 def without_winner(verdicts: Sequence[Verdict]) -> str:

@@ -66,9 +66,9 @@ class Verdict:
         return self._claim(general=False, levels=np.maximum(self._levels(general=False), self._general_levels))
 
     @property
-    def only_given(self) -> bool:
-        """Whether the given claim is the strongest that has a winner."""
-        return bool(self.given.wins) and not self.general.wins
+    def unequal(self) -> bool:
+        """Whether any two lists on a page differ in length, so that their pair has two measures."""
+        return any(len(measures) > 1 for measures in self._measures.values())
 
     @cached_property
     def ranking(self) -> list[int]:

@@ -19,9 +19,18 @@ from workspace.scope import scope_in
 from workspace.views.results.reports import refused
 
 
-def controls(request: HttpRequest, scope: Scope) -> dict[str, object]:
+def view_in(request: HttpRequest, scope: Scope, public: bool = False) -> View:
+    if name := request.GET.get("page", ""):
+        from analysis.report.pages import PAGES
+
+        if name not in [page.name for page in PAGES]:
+            raise Http404
+    return View(scope, public, name)
+
+
+def controls(request: HttpRequest, view: View) -> dict[str, object]:
     """Which buttons the reader gets. New votes can change that while the page is open."""
-    study = scope.study
+    scope, study = view.scope, view.scope.study
     excluded = study.exclusions.in_force().exclude(judge=None).values("judge")
     return {
         "may_change": owns(request.user, study),
@@ -31,19 +40,21 @@ def controls(request: HttpRequest, scope: Scope) -> dict[str, object]:
     }
 
 
-def by_criterion(scope: Scope) -> list[Scope]:
-    """For all criteria together and for each one, if there is a choice."""
-    names = criterion_names(scope.study)
-    return [replace(scope, criterion=name) for name in ["", *names]] if len(names) > 1 else []
+def by_criterion(view: View) -> dict[str, str]:
+    """The same page for all criteria together and for each one, if there is a choice."""
+    names = criterion_names(view.scope.study)
+    queries = {name: replace(view.scope, criterion=name).on_page(view.page) for name in ["", *names]}
+    return queries if len(names) > 1 else {}
 
 
 def page(request: HttpRequest, view: View) -> HttpResponse:
     scope, (snapshot, fresh) = view.scope, snapshots.for_page(view)
     context = {"study": scope.study, "scope": scope, "snapshot": snapshot, "fresh": fresh}
-    context["by_criterion"] = by_criterion(scope)
+    context |= {"by_criterion": by_criterion(view), "here": scope.on_page(view.page)}
     if view.public:
         return render(request, "workspace/results/public.html", context)
-    context |= controls(request, scope)
+    context |= controls(request, view)
+    context["downloads"] = scope.on_page("for-your-paper")
     context["in_order"] = sorted(scope.studies, key=lambda study: (study.round, study.created))
     if len(scope.studies) > 1:
         context["one_study"] = replace(scope, studies=(scope.study,), pool=False, gold="")
@@ -59,7 +70,7 @@ def news(request: HttpRequest, view: View) -> HttpResponse:
     if snapshot.version in ("", request.GET.get("seen")):
         return HttpResponse(status=204, headers=headers)
     parts = ["live_state"] if view.public else ["live_state", "final_analysis", "one_address"]
-    context = {"study": scope.study, "scope": scope, **({} if view.public else controls(request, scope))}
+    context = {"study": scope.study, "scope": scope, **({} if view.public else controls(request, view))}
     outside = "".join(render_to_string(f"workspace/parts/{name}.html", context, request).strip() for name in parts)
     return HttpResponse(snapshot.html + outside, headers=headers)
 
@@ -68,7 +79,7 @@ def news(request: HttpRequest, view: View) -> HttpResponse:
 def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
     study = study_or_404(request, slug)
     try:
-        return page(request, View(scope_in(request, study)))
+        return page(request, view_in(request, scope_in(request, study)))
     except UserError as error:
         return refused(request, study, error)
 
@@ -76,17 +87,17 @@ def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
 @never_cache
 def dashboard_news(request: HttpRequest, slug: str) -> HttpResponse:
     try:
-        return news(request, View(scope_in(request, study_or_404(request, slug))))
+        return news(request, view_in(request, scope_in(request, study_or_404(request, slug))))
     except UserError as error:
         raise Http404 from error
 
 
 def public_view(request: HttpRequest, token: str) -> View:
-    """A visitor chooses nothing but the criterion, so they can reach no other study, and cause little work."""
+    """A visitor chooses only a page and a criterion, so they can reach no other study, and cause little work."""
     study, criterion = get_object_or_404(Study, public_token=token), request.GET.get("criterion", "")
     if criterion not in ("", *criterion_names(study)):
         raise Http404
-    return View(Scope.of(study, criterion=criterion), public=True)
+    return view_in(request, Scope.of(study, criterion=criterion), public=True)
 
 
 @never_cache

@@ -7,6 +7,7 @@ from django.core.paginator import Page, Paginator
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils.text import slugify
 
 from analysis.report import downloads
 from analysis.report.scope import Scope
@@ -55,6 +56,7 @@ def table(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     context = {
         "report": report,
         "table": report.tables[0],
+        "back": scope.on_page(slugify(report.tables[0].page)),
         "cards": [card(each, report.labels, part) for each in report.tables],
         "page": page,
         "rules": usable_rules(),

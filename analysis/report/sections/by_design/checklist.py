@@ -4,19 +4,18 @@ import numpy as np
 import pandas as pd
 
 from analysis.report import charts
-from analysis.report.structure import Table, headed, in_part
+from analysis.report.structure import Table, headed
 from analysis.report.subject import Subject
 from analysis.stats import checklist
 
 HUSSEYS_F1 = "Hussey’s F1 (ticked phrases)"
 
 
-def tables(subject: Subject) -> list[Table]:
+def main(subject: Subject) -> list[Table]:
     if not subject.votes.design.ticks_phrases:
         return []
     pairs = subject.cooccurrence()
-    found = [*selections(subject), cooccurrence(subject, pairs), precision_recall(subject, pairs), anova(subject)]
-    return in_part("Hussey’s tables", found)
+    return [cooccurrence(subject, pairs), precision_recall(subject, pairs), anova(subject)]
 
 
 def selection_frame(subject: Subject) -> pd.DataFrame:
@@ -25,6 +24,8 @@ def selection_frame(subject: Subject) -> pd.DataFrame:
 
 
 def selections(subject: Subject) -> list[Table]:
+    if not subject.votes.design.ticks_phrases:
+        return []
     frame, labels = selection_frame(subject), subject.votes.setup.labels
     counts = ["available", "possible", "selected"][subject.study is None :]
     return [
@@ -38,16 +39,17 @@ def selections(subject: Subject) -> list[Table]:
             note=subject.uneven,
             headings={"possible": "Shown", "selected": "Ticked"},
             digits=4,
+            repeats=True,
         ),
         Table(
             "selections",
             "Selections",
-            "How many phrases each source has in the study (available), how many judges were shown (possible), "
-            "and how many they ticked (selected).",
+            "Hussey’s counts: how many phrases each source has in the study (available), how many judges were shown "
+            "(possible), and how many they ticked (selected).",
             frame,
             subject.no_votes,
             charts.log_bars(labels, {name.capitalize(): frame[name] for name in counts}, "Phrases"),
-            note=""
+            note=subject.uneven
             if subject.study or subject.rounds
             else "A votes file does not say how many phrases were available.",
             digits=5,
@@ -62,8 +64,7 @@ def cooccurrence(subject: Subject, pairs: pd.DataFrame) -> Table:
     )
     view = pd.DataFrame(counts, columns=headed(labels)).astype("Int64")
     view.insert(0, "source", subject.votes.sources)
-    note = f"Match rule “{subject.match}”: {subject.rule().meaning}. "
-    note += "In the heat map, the shade shows each count as a share of the row's ticked phrases"
+    note = f"Match rule “{subject.match}”: {subject.rule().meaning}."
     return Table(
         "cooccurrence",
         "Co-occurrence",
@@ -71,9 +72,10 @@ def cooccurrence(subject: Subject, pairs: pd.DataFrame) -> Table:
         pairs,
         subject.no_votes,
         charts.heat_map(labels, labels, counts, np.nan_to_num(shares), "Also offered by", "Ticked"),
-        note="" if subject.no_votes else f"{note}{' on the pages that showed both' if subject.uneven else ''}.",
+        note="" if subject.no_votes else note,
         view=view,
         matched=True,
+        compact=True,
     )
 
 
@@ -95,6 +97,7 @@ def precision_recall(subject: Subject, pairs: pd.DataFrame) -> Table:
         view=None if frame is None else frame[frame["source"] != subject.gold],
         headings={"f1": HUSSEYS_F1},
         matched=True,
+        compact=True,
         digits=4,
     )
 
@@ -119,4 +122,5 @@ def anova(subject: Subject) -> Table:
         headings={"sum_squares": "Sum of squares"},
         blanks=dict.fromkeys(["mean_square", "f", "p"], ""),
         digits=4,
+        compact=True,
     )

@@ -1,7 +1,7 @@
 """The tables of a study in which judges choose between two sets."""
 
 from analysis.report import charts
-from analysis.report.structure import Table, in_part
+from analysis.report.structure import Table
 from analysis.report.subject import Subject
 from analysis.stats import preferences
 
@@ -14,11 +14,12 @@ def tables(subject: Subject) -> list[Table]:
     rates, kappa = preferences.win_rates(votes, pairs), pairs[["source", "other", "repeated", "kappa"]]
     no_kappa = "Kappa needs two judges who saw the same pair on the same document, and some variation in choices."
     met = len(pairs) == len(votes.sources) * (len(votes.sources) - 1) // 2
-    found = [
+    return [
         Table(
             "win_rates",
             "Win rates",
-            "The share of comparisons that each source won, averaged over the sources that it was compared with.",
+            "The share of comparisons that each source won, with the same weight for each opponent. The summary's "
+            "share gives each page the same weight, so the two differ if some pairs met more often than others.",
             rates,
             subject.no_votes,
             charts.bars(votes.setup.labels, rates["win_rate"], "Win rate"),
@@ -44,4 +45,3 @@ def tables(subject: Subject) -> list[Table]:
             headings={"other": "Against", "repeated": "Documents judged twice or more", "kappa": "Fleiss' kappa"},
         ),
     ]
-    return in_part("Preferences", found)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.report import charts
-from analysis.report.structure import Table, headed, in_part
+from analysis.report.structure import Table, headed
 from analysis.report.subject import Subject
 from analysis.stats import ratings
 from analysis.stats.ratings import Friedman
@@ -19,7 +19,7 @@ def tables(subject: Subject) -> list[Table]:
         return []
     by_document = ratings.summary(votes, by_document=True)
     means, test = ratings.fully_rated(by_document, len(votes.sources)), ratings.friedman_by_document(votes)
-    found = [
+    return [
         overall(subject, by_document),
         each_document(subject, by_document),
         rank_frequencies(subject, means),
@@ -27,7 +27,6 @@ def tables(subject: Subject) -> list[Table]:
         pairs(subject, test),
         kendall(subject, test, means),
     ]
-    return in_part("Jones and Paynter’s tables", found)
 
 
 def overall(subject: Subject, by_document: pd.DataFrame) -> Table:

@@ -9,8 +9,6 @@ from analysis.report.subject import Subject
 from analysis.stats.model_trust.matching import Matched, in_both_orders
 from analysis.stats.votes import Votes
 
-PART = "Language models"
-
 
 @dataclass(frozen=True, eq=False)
 class Beside:
@@ -52,7 +50,7 @@ def on_documents(votes: Votes, documents: set[str]) -> Votes:
 def models_of(part: Subject) -> list[Beside]:
     """For a subject of one criterion. They are kept, because several tables use them."""
     found = [Beside(name, part.votes, votes) for name, votes in part.models.items()]
-    return part.shared.setdefault((PART, part.votes), found)
+    return part.shared.setdefault((Beside, part.votes), found)
 
 
 def own_phrases(subject: Subject) -> list[str]:

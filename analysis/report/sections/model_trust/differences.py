@@ -7,7 +7,7 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
-from analysis.report.sections.model_trust import PART, Beside, models_of
+from analysis.report.sections.model_trust import Beside, models_of
 from analysis.report.structure import Range, Table
 from analysis.report.subject import Subject
 from analysis.stats.model_trust import bias
@@ -36,10 +36,7 @@ def tables(subject: Subject) -> list[Table]:
         documents(subject, models),
     ]
     digits = 2 if subject.votes.design.rated else 3
-    return [
-        replace(table, part=PART, digits=digits, headings={"model": "Language model", **table.headings})
-        for table in found
-    ]
+    return [replace(table, digits=digits, headings={"model": "Language model", **table.headings}) for table in found]
 
 
 def plain_verdict(votes: Votes) -> Verdict:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.report.sections.model_trust import PART, Beside, models_of
+from analysis.report.sections.model_trust import Beside, models_of
 from analysis.report.structure import Table
 from analysis.report.subject import Subject
 from analysis.stats.automatic import kendall
@@ -76,7 +76,6 @@ def tables(subject: Subject, parts: Sequence[Subject]) -> list[Table]:
             headings=HEADINGS,
             blanks={"criterion": "All together"},
             digits=2,
-            part=PART,
             grouped=several,
             whole=True,
         )
