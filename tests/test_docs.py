@@ -63,7 +63,7 @@ def test_the_tutorial_runs(installation):
         else:
             printed[" ".join(arguments)] = installation.run(*arguments).stdout
 
-    assert re.search(r"author beats[^;]*random", printed["report trial"])
+    assert re.search(r"author +random .* author is better", printed["report trial"])
     assert 'id="document-id"' in printed["/s/first/"]
     assert 'type="password"' in printed["/studies/first/"]
     assert printed["export_votes first"].startswith("submission,judge,document,source,phrase,value")

@@ -113,10 +113,14 @@ def test_criteria_are_tested_apart_and_together(ask, tables):
 
 
 @pytest.mark.parametrize("design", DESIGNS)
-def test_a_model_can_be_read_before_any_person_has_voted(design, ask, keyjury):
+def test_a_model_can_be_read_before_any_person_has_voted(design, ask):
     make_study(design=design, size=10)
     ask("first")
-    about_models = keyjury("report", "trial").out.partition("Language models against people")[2]
+    about_models = (
+        contents(report_of(Scope.of(Study.named("trial"))), "txt")
+        .decode()
+        .partition("Language models against people")[2]
+    )
     assert "at least 60 more votes by people to test whether the model first" in about_models
     assert "There are no votes" not in about_models.partition("Methods paragraph")[0]
 
@@ -125,7 +129,7 @@ def test_pages_and_api_take_epsilon(ask):
     ada = Researcher("ada")
     simulate(make_study(owner=ada.user), 18, 3, RATES)
     ask("<b>good")
-    assert "The model &lt;b&gt;good could stand in" in ada.client.get("/studies/trial/").text
+    assert "The model &lt;b&gt;good could stand in" in ada.client.get("/studies/trial/?page=language-models").text
     page = "/studies/trial/tables/model_agreement/"
     assert "margin ε = 0.05" in ada.client.get(page, {"epsilon": "0.05"}).text
     assert [ada.client.get(page, {"epsilon": bad}).status_code for bad in ("x", "nan", "-1", "20")] == [400] * 4

@@ -44,7 +44,7 @@ def test_the_pages_say_where_the_texts_go_before_any_is_sent(server, ada):
     finish_jobs()
     assert {"llm", "tf"} <= study.corpus.sources().keys()
     assert "<m> has voted on 2 pages" in ada.open(MODELS).text
-    assert "Language models' replies" in ada.open("/studies/trial/").text
+    assert "Language models' replies" in ada.open("/studies/trial/?page=language-models").text
     assert "sk-very-secret" not in str(list(Job.objects.values())) + str(list(study.model_judges.values()))
     assert "a language model has" in ada.open("/studies/trial/settings/delete/").text
     ada.press(ada.press(ada.open(MODELS), "Delete its votes"), "Delete permanently")

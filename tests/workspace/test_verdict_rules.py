@@ -32,7 +32,9 @@ def verdict(*arguments):
     out = io.StringIO()
     call_command("report", *map(str, arguments), "--table", "comparisons", "--format", "json", stdout=out)
     tables = json.loads(out.getvalue())["tables"]
-    return tables["comparisons"][0], " ".join(note["text"] for note in tables["notes"])
+    return tables["comparisons"][0], " ".join(
+        [tables["verdicts"][0]["verdict"], *(note["text"] for note in tables["notes"])]
+    )
 
 
 def exported(study, folder):
@@ -127,7 +129,11 @@ def windows(ada, monkeypatch):
 def test_judges_at_one_address_are_one_person_until_one_click(ada, windows, tmp_path):
     row, said = verdict("trial")
     assert (row["winner"], row["given_winner"]) == (None, "author")
-    assert "These 12 judges prefer author" in said and "12 judges came from one address" in said
+    assert (
+        "author is best." in said
+        and "holds for these 12 judges, but" in said
+        and "12 judges came from one address" in said
+    )
     assert "that claim is withheld for 1 pair" in said
     assert verdict(*exported(windows, tmp_path))[0] == row
     steer(windows)
@@ -177,7 +183,7 @@ def test_a_shared_address_changes_no_figure_about_these_judges_and_can_only_with
         return verdict("--votes", tmp_path / "votes.csv", "--final")
 
     (apart, _), (shared, said) = row(""), row("j0")
-    assert "These 120 judges prefer bad" not in said and shared["given_winner"] == apart["winner"] == "good"
+    assert "good is best." in said and shared["given_winner"] == apart["winner"] == "good"
     same = [name for name in apart if name.startswith("given") or name in ("source", "difference", "n")]
     assert [shared[name] for name in same] == [apart[name] for name in same]
     assert shared["low"] <= apart["low"] and shared["high"] >= apart["high"] and shared["p"] >= apart["p"]

@@ -36,7 +36,7 @@ def summary(parts: Sequence[Subject], summaries: Sequence[Table]) -> Table:
     for part, view, scale in zip(parts, views, scales, strict=True):
         name = part.criterion if one_scale or not scale else f"{part.criterion} ({scale})"
         columns[Heading(name)] = [view["mean"].get(source) for source in order]
-    if unequal := [(part, view) for part, view in zip(parts, views, strict=True) if part.verdict.unequal]:
+    if unequal := [(part, view) for part, view in zip(parts, views, strict=True) if "good" in view]:
         columns["offered"] = [unequal[0][1]["offered"].get(source) for source in order]
         for part, view in unequal:
             columns[Heading(f"Good: {part.criterion}")] = [view["good"].get(source) for source in order]

@@ -26,7 +26,6 @@ ASK_FOR_FINAL = (
     "If these votes are complete, and the results played no part in when to stop, ask for the final analysis. "
     "It decides more pairs and gives p-values."
 )
-NOT_COMPARED = "There are no comparisons to show."
 UNEQUAL = (
     "Where lists differ in length, the difference shows which source is more precise. A second test shows which finds "
     "more good phrases. A source is better only if it wins both."
@@ -50,7 +49,7 @@ def tables(subject: Subject) -> list[Table]:
             f"The first source's {votes.design.score} minus the second's, on the pages that showed both, weighted so "
             f"that no busy judge dominates. Each row holds {claim}.",
             frame(verdict),
-            "" if rows and len(verdict.rows) else NOT_COMPARED,
+            not_compared(verdict),
             chart(results, votes.setup),
             note=" ".join([*notes, *wording.caveats(), *final_on_request(subject, verdict)]),
             view=pd.DataFrame(rows, columns=["source", "other", "difference", "Interval", "Result"]),
@@ -59,6 +58,10 @@ def tables(subject: Subject) -> list[Table]:
             compact=True,
         )
     ]
+
+
+def not_compared(verdict: Verdict) -> str:
+    return "" if any(pair.pages for pair in verdict.given.comparisons) else "There are no comparisons to show."
 
 
 def stated(wording: Wording) -> Iterator[tuple[Comparison, str]]:
@@ -95,7 +98,7 @@ def tests(subject: Subject) -> list[Table]:
             "Tests of the pairs",
             "Every interval behind the verdict. A difference is significant where its interval excludes zero.",
             found,
-            subject.no_votes or ("" if rows and len(verdict.rows) else NOT_COMPARED),
+            subject.no_votes or not_compared(verdict),
             note=" ".join(filter(None, notes)),
             view=found.drop(columns=([] if verdict.unequal else ["measure"]) + ([] if verdict.final else ["p"])),
             headings={"other": "Against"},
@@ -104,7 +107,7 @@ def tests(subject: Subject) -> list[Table]:
 
 
 def final_on_request(subject: Subject, verdict: Verdict) -> Iterator[str]:
-    if verdict.final or not (len(verdict.rows) and verdict.general.comparisons):
+    if verdict.final or not_compared(verdict):
         return
     if not why_not_final(subject.votes, subject.study):
         yield ASK_FOR_FINAL

@@ -12,7 +12,7 @@ from analysis.report.structure import Marked, Range, Table
 from analysis.report.subject import Subject
 from analysis.stats.verdict import Verdict
 from analysis.stats.verdict.claims import Claim
-from analysis.stats.verdict.scores import Score, scores
+from analysis.stats.verdict.scores import Score, average_lists, scores
 from analysis.stats.verdict.sentence import Wording
 from extraction.common.wording import count
 
@@ -39,8 +39,8 @@ def tables(subject: Subject) -> list[Table]:
             "rank": [Range(row.rank_low, row.rank_high) for row in rows],
         }
     )
-    lengths = list_figures(verdict).loc[[row.source for row in rows]].reset_index(drop=True)
-    if verdict.unequal:
+    lengths = average_lists(verdict).loc[[row.source for row in rows], ["offered", "good"]].reset_index(drop=True)
+    if unequal := lengths["offered"].nunique() > 1:
         most = lengths["good"][[row.source in verdict.given.unbeaten for row in rows]].max()
         frame = frame.join(lengths)
         view.insert(2, "offered", lengths["offered"])
@@ -52,7 +52,7 @@ def tables(subject: Subject) -> list[Table]:
         f"† Significantly worse than the best, {scope}." if "†" in marks.values() else "",
         f"‡ Significantly worse than the best, {scope} and in general." if "‡" in marks.values() else "",
         "Every source above a line is significantly better than every source below it." if breaks else "",
-        about_lengths(subject),
+        about_lengths(subject) if unequal else "",
         without_winner([verdict]),
         agreement.in_words(subject),
     ]
@@ -79,16 +79,7 @@ def tables(subject: Subject) -> list[Table]:
     ]
 
 
-def list_figures(verdict: Verdict) -> pd.DataFrame:
-    """By source, the phrases offered and the good ones in an average list. They count as in the test of full lists."""
-    pages, rules = verdict.submitted, verdict.rules
-    good = (pages.total - rules.low * pages.shown) / (rules.high - rules.low)
-    return pd.DataFrame({"offered": pd.DataFrame(pages.shown.T).mean(), "good": pd.DataFrame(good.T).mean()})
-
-
 def about_lengths(subject: Subject) -> str:
-    if not subject.verdict.unequal:
-        return ""
     rated = "A phrase counts from 0 at the lowest rating to 1 at the highest."
     return (
         "The lists differ in length, so the table also gives the phrases offered and the good ones in an average list. "

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from analysis.stats.verdict import Verdict
 from analysis.stats.verdict.rules import ALPHA
@@ -25,6 +26,13 @@ class Score:
 def scores(verdict: Verdict) -> list[Score]:
     """In the order of the verdict's ranking."""
     return [Score(source, *_mean(verdict, source), *verdict.given.ranks(source)) for source in verdict.ranking]
+
+
+def average_lists(verdict: Verdict) -> pd.DataFrame:
+    """By source, the phrases offered and the good ones in an average list. They count as in the test of full lists."""
+    pages, rules = verdict.submitted, verdict.rules
+    good = (pages.total - rules.low * pages.shown) / (rules.high - rules.low)
+    return pd.DataFrame({"offered": pd.DataFrame(pages.shown.T).mean(), "good": pd.DataFrame(good.T).mean()})
 
 
 def _mean(verdict: Verdict, source: int) -> tuple[float | None, float | None, float | None]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from analysis.stats.verdict import Verdict
 from analysis.stats.verdict.claims import Claim, Comparison
 from analysis.stats.verdict.rules import ALPHA, ALPHA_FINAL, ALPHA_LIVE
+from analysis.stats.verdict.scores import average_lists
 from analysis.stats.votes import Setup
 from extraction.common.wording import count, listing
 from judging.designs.catalogue import DESIGNS
@@ -46,7 +47,7 @@ class Wording:
         if not len(verdict.rows):
             return f"{opening}: no document has been judged by the whole panel of {verdict.rules.panel}."
         if not any(pair.pages for pair in verdict.given.comparisons):
-            return "There is nothing to compare: no page has shown two sources together."
+            return "No winner can be named: no page has shown two sources together."
         return self._lead(verdict.given) or f"{opening} which source is best."
 
     def certainty(self) -> str:
@@ -54,6 +55,7 @@ class Wording:
         verdict, lead = self.verdict, self._lead(self.verdict.given)
         said, sure = [], f"With {1 - ALPHA:.0%} confidence, this holds"
         if not lead:
+            said += self._trade_off()
             gap = max((each.largest for pair in self._open(verdict.given) for each in pair.intervals), default=0)
             if 0 < gap < verdict.rules.high - verdict.rules.low:
                 said.append(f"A difference of up to {self._difference(gap)} is still plausible {self.scope}.")
@@ -101,6 +103,14 @@ class Wording:
         if not claim.wins:
             return ""
         return f"{self._names(leaders)} lead, and the votes cannot {'' if self._ended else 'yet '}separate them."
+
+    def _trade_off(self) -> Iterator[str]:
+        """Where no test decides, a short list's high score must still not pass for a win."""
+        lists = average_lists(self.verdict).query("offered > 0")
+        shares, good = lists["good"] / lists["offered"], lists["good"]
+        if len(lists) and good[shares.idxmax()] < good.max() and shares[good.idxmax()] < shares.max():
+            precise, fuller = (self.setup.labels[int(figures.idxmax())] for figures in (shares, good))
+            yield f"By plain averages, {precise} is the most precise, and {fuller} finds the most good phrases."
 
     @property
     def _ended(self) -> bool:

@@ -122,7 +122,7 @@ def test_a_study_reports_and_exports_each_criterions_own_votes(judged, keyjury, 
 def test_the_dashboard_switches_between_criteria_and_links_to_each_ones_tables(judged, client, owner):
     study = judged(submissions=6, judges=3, criterion=TWO, design="set-preference")
     client.force_login(owner)
-    page = html.fromstring(client.get("/studies/trial/").text)
+    page = html.fromstring(client.get("/studies/trial/?page=details").text)
     ids = page.xpath("//@id")
     assert len(ids) == len(set(ids))
     assert page.xpath("//*[@id='criteria']/a//text()") == ["All criteria", "Fit", "Style"]

@@ -1,5 +1,7 @@
 """What people read in a report: labels, formats and sentences."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -76,8 +78,19 @@ def test_each_f1_is_labelled_and_the_gold_source_is_not_scored_against_itself(ju
 
 def test_the_text_report_prints_the_consensus_only_when_asked(judged, keyjury):
     judged()
-    assert keyjury("report", "trial").count(" d1n") == 5
+    assert keyjury("report", "trial").count(" d1n") == 0
     assert keyjury("report", "trial", "--table", "consensus").count(" d1n") == 15
+
+
+def test_the_terminal_shows_the_first_page_within_its_width_and_a_saved_report_is_whole(judged, keyjury, tmp_path):
+    judged(sources=["author", *(f"a-system-with-a-long-name-{at}" for at in range(5))], submissions=8)
+    text = keyjury("report", "trial")
+    assert max(map(len, text.splitlines())) <= 100
+    titles = re.findall(r"(.*)\n=+\n", text)
+    assert titles == ["Verdict", "Summary", "Pairs", "Co-occurrence", "Precision and recall", "ANOVA"]
+    assert "datasheet" in text.partition("Further tables:")[2]
+    keyjury("report", "trial", "--output", tmp_path / "all.txt")
+    assert "Datasheet\n===" in (tmp_path / "all.txt").read_text("utf-8")
 
 
 def test_the_methods_paragraph_counts_the_judged_documents_and_gives_agreement(judged, tables):

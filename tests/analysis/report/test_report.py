@@ -73,7 +73,7 @@ def test_an_excluded_phrase_is_not_rated_zero(judged, tables):
 @pytest.mark.parametrize("design", DESIGNS)
 def test_no_votes_and_one_vote_give_sentences_and_the_verdict_comes_first(keyjury, design):
     study = make_study(design=design)
-    assert "There are no votes yet." in keyjury("report", "trial")
+    assert "there are no votes yet." in keyjury("report", "trial")
     for _ in range(2):
         for format in FORMATS:
             assert not re.search(r"\b(nan|NaN|inf|None)\b(?! was)|<NA>", keyjury("report", "trial", "--format", format))

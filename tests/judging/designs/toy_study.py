@@ -64,7 +64,7 @@ def test_a_new_design_goes_from_the_form_to_the_archive(tmp_path):
     assert twin.answers.count() == 30
     for format in FORMATS:
         assert "synonym" in keyjury("report", "twin", "--format", format)
-    text = " ".join(keyjury("report", "twin").split())
+    text = " ".join(keyjury("report", "twin", "--format", "latex").split())
     assert "share of sets approved" in text and "approved or rejected each set" in text
     assert tables("toy", "twin")["side_by_side"]
     assert "percentage points" in keyjury("plan", "--design", "approval", "--difference", 0.2)

@@ -113,9 +113,9 @@ def text_of(*arguments):
 def test_it_is_too_early_only_while_a_round_is_open():
     two_rounds(design="set-rating")
     keyjury("study", "pilot", "close")
-    assert "too early" in text_of("main", "--pool", "--table", "comparisons")
+    assert "too early" in text_of("main", "--pool", "--table", "verdicts")
     keyjury("study", "main", "close")
-    text = text_of("main", "--pool", "--table", "comparisons")
+    text = text_of("main", "--pool", "--table", "verdicts")
     assert "votes cannot tell" in text and "too early" not in text and "would help" not in text
 
 

@@ -154,7 +154,8 @@ def test_the_public_page_names_no_judge_and_ends_with_its_token(study, client, r
     study.change(public_token="t0ken")
     client.logout()
     link = reverse("public-study", args=["t0ken"])
-    for response in (client.get(link), client.get(f"{link}news/")):
+    pages = ["", "news/", "?page=details", "?page=quality", "?page=for-your-paper"]
+    for response in (client.get(link + page) for page in pages):
         assert submissions(response) == 20
         assert "4 of 24 submissions left out" in response.text
         for private in ("Bob Miller", "download/", "documents/", *study.judges.values_list("code", flat=True)):
@@ -164,10 +165,13 @@ def test_the_public_page_names_no_judge_and_ends_with_its_token(study, client, r
 
 
 def test_every_link_on_the_dashboard_leads_somewhere(study, client):
-    page = tree(client.get("/studies/trial/"))
-    page.make_links_absolute("/studies/trial/")
-    links = page.xpath("//*[@id='selections' or @id='methods' or @id='latest' or @id='take-away']//a/@href")
-    links += page.xpath("//*[@id='results']//a[contains(@href, '/tables/')]/@href")
+    links = []
+    for name in ("", "details", "quality", "for-your-paper"):
+        page = tree(client.get("/studies/trial/", {"page": name}))
+        page.make_links_absolute("/studies/trial/")
+        links += page.xpath("//*[@id='selections' or @id='methods' or @id='take-away']//a/@href")
+        links += page.xpath("//*[@id='results']//a[contains(@href, '/tables/')]/@href")
+    links += page.xpath("//*[@id='pages']/a/@href")
     assert {link.rpartition(".")[2] for link in links} >= {"csv", "xlsx", "tex", "svg", "pdf", "html", "json", "txt"}
     assert [link for link in links if client.get(link).status_code != 200] == []
     assert "trial-anova-simulated.tex" in client.get("/studies/trial/download/anova.tex")["Content-Disposition"]
@@ -201,6 +205,7 @@ def test_studies_are_split_and_compared_on_a_page(study, client, judged):
 @pytest.mark.parametrize(
     "page",
     [
+        *["?page=nothing", "news/?page=nothing"],
         *["tables/nothing/", "tables/anova/?match=x", "tables/anova/?gold=%00", "compare/?by=x", "documents/99/"],
         *["download/anova.svg", "download/anova.exe", "download/report.csv?document=x", f"documents/{10**30}/"],
     ],

@@ -26,7 +26,7 @@ def signed_in(page, live_server, client, owner):
 def test_new_votes_appear_without_moving_the_reader(signed_in, live_server, judged):
     page, study = signed_in, judged()
     page.set_viewport_size({"width": 360, "height": 700})
-    page.goto(f"{live_server.url}/studies/trial/")
+    page.goto(f"{live_server.url}/studies/trial/?page=details")
     table = page.locator("#selections-table")
     table.focus()
     page.evaluate("document.getElementById('selections').scrollIntoView()")
@@ -56,6 +56,8 @@ def test_every_page_is_accessible(signed_in, live_server, judged, owner):
     make_study("empty", owner=owner, design="set-rating").change(public_token="t0ken")
     pages = [
         "",
+        "?page=details",
+        "?page=for-your-paper",
         "documents/",
         f"documents/{study.answers.first().item.position}/",
         "tables/cooccurrence/",

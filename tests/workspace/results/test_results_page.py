@@ -6,6 +6,7 @@ import io
 import pytest
 
 from judging.exclusions import exclude
+from tests.support.factories import make_study
 from tests.workspace.results.test_dashboard import tree
 
 pytestmark = pytest.mark.usefixtures("signed_in_without_charts")
@@ -21,13 +22,33 @@ def saved(client, link):
     return list(csv.DictReader(io.StringIO(client.get(link).content.decode("utf-8-sig"))))
 
 
-def test_husseys_tables_stand_under_his_name_and_in_the_contents(judged, client):
-    judged()
+def test_the_first_page_has_the_verdicts_and_each_main_table_once_and_computes_no_other(judged, client, monkeypatch):
+    judged(criterion=["Fit: Does it fit?", "Style: Is it well put?"])
+    monkeypatch.delattr("analysis.report.sections.agreement.dawid_skene")
     page = tree(client.get("/studies/trial/"))
-    his = ["judged_precision", "selections", "cooccurrence", "precision_recall", "anova"]
-    assert page.xpath("//*[@id='contents']/preceding-sibling::section/@id")[:2] == ["comparisons", "summary"]
-    assert page.xpath("//section[preceding-sibling::h2[1] = 'Hussey’s tables']/@id") == his
-    assert page.xpath("//*[@id='contents']//div[dt = 'Hussey’s tables']/dd/a/@href") == [f"#{name}" for name in his]
+    main = ["summary", "comparisons", "cooccurrence", "precision_recall", "anova"]
+    assert page.xpath("//*[@id='results']/section/@id") == ["verdicts-1", "verdicts-2", *main]
+    assert page.xpath("//*[@id='comparisons']//tr[@class='group']//text()") == ["Fit", "Style"]
+    assert len(page.xpath("//*[@id='comparisons']//thead//th")) == 5
+    (link,) = page.xpath("//*[@id='comparisons']//a[.='CSV']/@href")
+    rows = saved(client, f"/studies/trial/{link}")
+    assert len(rows) == 6 and {"criterion", "winner", "given_low"} <= rows[0].keys()
+
+
+def test_no_card_is_empty(owner, client):
+    make_study(owner=owner, criterion=["Fit: Does it fit?", "Style: Is it well put?"])
+    first, details = (tree(client.get("/studies/trial/", {"page": name})) for name in ("", "details"))
+    assert first.xpath("//*[@id='results']/section/@id") == ["verdicts-1", "verdicts-2"]
+    assert "Waiting for the first vote" in first.text_content()
+    assert details.xpath("//*[@id='results']/section/@id") == ["coverage"]
+
+
+def test_the_public_page_and_the_saved_report_have_the_same_headline(judged, client):
+    judged(submissions=60, judges=12, size=20).change(public_token="t0ken")
+    paths = ["/studies/trial/", "/results/t0ken/", "/studies/trial/download/report.html"]
+    assert [tree(client.get(path)).xpath("//*[@class='headline']/text()") for path in paths] == [
+        ["author is best."]
+    ] * 3
 
 
 def test_side_by_side_shows_every_source(judged, client):
@@ -49,7 +70,7 @@ def test_the_download_under_a_documents_second_page_has_that_pages_submissions(j
 
 def test_the_download_under_ratings_has_its_rows(judged, client):
     judged(design="set-rating")
-    table = tree(client.get("/studies/trial/")).get_element_by_id("ratings")
+    table = tree(client.get("/studies/trial/?page=details")).get_element_by_id("ratings")
     rows = saved(client, f"/studies/trial/{table.xpath('.//a[.=$text]/@href', text='CSV')[0]}")
     assert [row["source"] for row in rows] == table.xpath(".//td[1]/text()")
     assert [float(row["mean"]) for row in rows] == pytest.approx(list(map(float, table.xpath(".//td[3]/text()"))), 1e-3)
@@ -57,9 +78,8 @@ def test_the_download_under_ratings_has_its_rows(judged, client):
 
 def test_a_gold_source_can_be_chosen_where_there_is_no_author(judged, client):
     judged(sources=["experts", "tf"])
-    page = tree(client.get("/studies/trial/"))
-    for name in ("precision_recall", "automatic"):
-        (link,) = page.xpath(f"//*[@id='{name}']//a[contains(., 'gold source')]/@href")
+    for name in ("", "details"):
+        (link,) = tree(client.get("/studies/trial/", {"page": name})).xpath("//*[@id='not-shown']//a/@href")
         assert tree(client.get(f"/studies/trial/{link}")).xpath("//*[@id='gold']/*/@value") == ["", "experts", "tf"]
         chosen = tree(client.get(f"/studies/trial/{link}?gold=experts"))
         assert "tf" in chosen.xpath("//table//text()")
@@ -78,5 +98,5 @@ def test_the_public_page_shows_no_phrase_and_the_owner_is_told_what_it_shows(jud
     study = judged()
     assert "does not show the documents’ texts, the judged phrases" in client.get("/studies/trial/settings/").text
     study.change(public_token="t0ken")
-    assert " d1n" in client.get("/studies/trial/").text
-    assert " d1n" not in client.get("/results/t0ken/").text
+    assert " d1n" in client.get("/studies/trial/?page=quality").text
+    assert " d1n" not in client.get("/results/t0ken/?page=quality").text

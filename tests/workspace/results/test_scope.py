@@ -65,7 +65,8 @@ def test_every_link_of_the_pooled_page_stays_in_the_pool(rounds, visit, client):
     page = visit(link(visit(link(visit("/studies/main/"), "All rounds pooled")), "Style"))
     for address in page.xpath("//a[contains(@href, '/download/') or contains(@href, '/tables/')]/@href"):
         assert address.endswith("?with=pilot&pool=1&criterion=Style")
-    assert "which gave 28 submissions" in " ".join(client.get(link(page, "Text", "methods")).text.split())
+    paper = visit(link(page, "For your paper"))
+    assert "which gave 28 submissions" in " ".join(client.get(link(paper, "Text", "methods")).text.split())
 
     table = visit(link(page, "Change the gold source or match rule", "precision_recall-2"))
     response = client.get(*sent(table, "Show", gold="random@v2"))
@@ -95,7 +96,11 @@ def test_the_pooled_split_counts_the_votes_of_both_rounds(rounds, visit, client,
 
 def test_pooled_votes_give_the_pooled_figures_again(rounds, visit, client, tmp_path):
     exported = keyjury("export_votes", "main", "--pool")
-    saved = client.get(*sent(visit("/studies/main/?pool=1"), "Votes as CSV")).getvalue().decode("utf-8-sig")
+    saved = (
+        client.get(*sent(visit("/studies/main/?pool=1&page=for-your-paper"), "Votes as CSV"))
+        .getvalue()
+        .decode("utf-8-sig")
+    )
     assert saved.split(",") == exported.split(",")
     (tmp_path / "votes.csv").write_text(exported, newline="")
     pooled, read = tables("report", "main", "--pool"), tables("report", "--votes", tmp_path / "votes.csv")
@@ -129,8 +134,10 @@ def test_the_final_analysis_reaches_every_criterion_and_every_download(judged, v
     study = judged(criterion=CRITERIA)
     lifecycle.close(study)
     page = visit(link(visit("/studies/trial/"), "Final analysis"))
-    for text in (page.text_content(), client.get(link(page, "Web page")).text):
-        assert text.count("This is the final analysis") == 2 and "t tests in a single final analysis" in text
+    assert "This is the final analysis" in page.text_content()
+    page = visit(link(page, "For your paper"))
+    saved = client.get(link(page, "Web page")).text
+    assert saved.count("This is the final analysis") == 2 and "t tests in a single final analysis" in saved
     assert "t tests in a single final analysis" in " ".join(client.get(link(page, "Text", "methods")).text.split())
     summary = client.get(link(page, "JSON")).json()["tables"]["summary"]
     assert summary == tables("report", "trial", "--final")["summary"] != tables("report", "trial")["summary"]

@@ -30,7 +30,7 @@ def rated(votes_file):
 
 def test_the_summary_follows_the_verdict_with_plain_means_ranks_and_agreement(rated, tables):
     found = tables("--votes", rated)
-    assert list(found)[:2] == ["comparisons", "summary"]
+    assert list(found)[:3] == ["verdicts", "summary", "comparisons"]
     rows, means = found["summary"], pd.read_csv(rated).groupby("source")["value"].mean().sort_values(ascending=False)
     assert [row["source"] for row in rows] == list(means.index)
     assert [row["mean"] for row in rows] == approx(list(means))
@@ -80,11 +80,13 @@ def test_sources_that_never_met_are_not_called_alike(votes_file, keyjury):
     assert "have not been tested against each other" in text and "No source is significantly" not in text
 
 
-def test_the_sentence_does_not_seem_to_prefer_a_beaten_source(votes_file):
-    rows = [
-        f"{at},x,{at},{name},,{level + at * step % 2}"
-        for at in range(60)
-        for name, level, step in (("a", 8, 0), ("b", 2, 0), ("c", 2, 1))
-    ]
-    headline = report_of(Scope.of(), files=[of_file(votes_file(*rows))]).tables[0].headline
-    assert headline.startswith("This judge prefers a to c by 5.50 rating points and to b by 6.00 points")
+@pytest.mark.parametrize(("name", "more"), [("wmt23-ende.csv", []), ("tib/votes.csv", ["--scale", "N,I,Y"])])
+def test_real_studies_fit_the_terminal(public_data, keyjury, name, more):
+    text = keyjury("report", "--votes", public_data / "data/studies" / name, *more)
+    assert max(map(len, text.splitlines())) <= 100
+
+
+def test_a_short_list_does_not_pass_for_the_winner_where_no_test_is_possible(public_data, tables):
+    found = tables("--votes", public_data / "data/studies/tib/votes.csv", "--scale", "N,I,Y")
+    assert "system2 is the most precise, and system3 finds the most good" in found["verdicts"][0]["verdict"]
+    assert [row["offered"] for row in found["summary"]] == approx([3.5, 20, 20], abs=0.1)

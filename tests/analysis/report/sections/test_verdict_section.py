@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from analysis.report.renderings import render
 from analysis.report.renderings.figures import inline_svg
 from analysis.report.scope import Scope
-from analysis.report.sections import verdict
+from analysis.report.sections import pairs, summary, verdict
 from analysis.report.structure import FORMATS, Report
 from analysis.report.subject import Subject
 from analysis.stats.votes import Setup, Votes
@@ -23,10 +23,17 @@ HIGH, LOW, SWAPPED = [4, 5] * 50, [1, 0] * 50, [0, 1] * 50
 
 
 def table_of(votes):
-    return verdict.tables(Subject("trial", votes))[0]
+    """The table of pairs, with all that the verdict says."""
+    subject = Subject("trial", votes)
+    (said,), (found,) = verdict.tables(subject), pairs.tables(subject)
+    return replace(found, headline=f"{said.headline} {said.meaning}".strip(), note=f"{said.note} {found.note}")
 
 
-def table(*totals, shown=5, judges=None, documents=None, **setup):
+def table(*totals, **settings):
+    return table_of(votes_with(*totals, **settings))
+
+
+def votes_with(*totals, shown=5, judges=None, documents=None, **setup):
     """Sources A, B, ...; unless told otherwise each page has a new judge and a new document."""
     names, n = list("abcdefghijkl"[: len(totals)]), len(totals[0])
     setup = replace(Setup("checklist", 0, 1, names, [name.upper() for name in names], 5), **setup)
@@ -40,7 +47,7 @@ def table(*totals, shown=5, judges=None, documents=None, **setup):
             "total": np.array(totals, float).T.ravel(),
         }
     )
-    return table_of(Votes.assemble(setup, submissions, scores))
+    return Votes.assemble(setup, submissions, scores)
 
 
 def wins(found):
@@ -48,11 +55,13 @@ def wins(found):
     return {(row.winner, row.other if row.winner == row.source else row.source) for row in rows}
 
 
-def test_the_sentence_says_who_beats_whom_by_how_much_and_what_is_still_open():
+def test_the_verdict_names_the_leader_for_whom_that_holds_and_what_would_settle_the_rest():
     found = table(LOW, HIGH, SWAPPED)
     assert found.headline == (
-        "In general, B beats A by 80.0 percentage points and C by 80.0 points; it is too early to tell A from C."
+        "B is best. With 95% confidence, this holds in general: for other judges and other documents too. "
+        "More judges would help most to settle the rest."
     )
+    assert list(found.view["Result"]) == ["B is better", "B is better", "undecided"] and found.view.shape[1] == 5
     assert list(found.frame.columns[:6]) == ["source", "other", "difference", "low", "high", "winner"]
 
 
@@ -61,28 +70,32 @@ def test_the_sentence_says_who_beats_whom_by_how_much_and_what_is_still_open():
     [
         ([[], []], {}, "there are no votes yet"),
         ([HIGH], {}, "a verdict needs two sources"),
-        ([HIGH, LOW], {"judges": [0] * 100}, "This judge prefers A to B by 80.0 percentage points."),
+        ([HIGH, LOW], {"judges": [0] * 100}, "A is best. With 95% confidence, this holds for this judge, but"),
         ([HIGH, LOW], {"judges": [0, 1] * 50}, "whether other judges would agree. More judges would help"),
-        ([HIGH, LOW], {"documents": [0, 1] * 50}, "On these 2 documents, people prefer A to B"),
-        ([LOW, SWAPPED], {}, "is still plausible), and more judges would help most."),
+        ([HIGH, LOW], {"documents": [0, 1] * 50}, "holds on these 2 documents, but the votes do not show whether it"),
+        ([LOW, SWAPPED], {}, "is still plausible for these 100 judges. More judges would help most."),
         ([LOW, SWAPPED], {"analysis": "interim"}, "follows when every document has its submissions"),
         ([LOW, SWAPPED], {"analysis": "interim", "closed_because": "hand"}, "closed before it reached its size"),
         ([[], []], {"excluded": "Exclusions are applied."}, "no vote counts"),
-        ([[1] * 100, [2, 0] * 50], {"shown": [1, 5]}, "tell A from B by both measures"),
-        ([HIGH, LOW], {"judges": [0] * 100, "panel": 1}, "For this judge, A beats B"),
-        ([HIGH, LOW], {"judges": [0, 1] * 50, "documents": sorted([*range(50)] * 2), "panel": 2}, "For these 2 judges"),
+        ([[1] * 100, [2, 0] * 50], {"shown": [1, 5]}, "It is too early to tell which source is best."),
+        ([HIGH, LOW], {"judges": [0] * 100, "panel": 1}, "holds for this judge, on other documents too."),
+        ([HIGH, LOW], {"judges": [0, 1] * 50, "documents": sorted([*range(50)] * 2), "panel": 2}, "for these 2 judges"),
         ([HIGH, LOW], {"judges": [0, 1] * 50, "panel": 3}, "no document has been judged by the whole panel of 3"),
         ([HIGH, LOW], {"panel": 1}, "no document has been judged by the whole panel of 100"),
-        ([HIGH, LOW], {"shown": 1, "design": "set-rating", "high": 5}, "A beats B by 4.00 rating points"),
-        ([[1] * 100, [3] * 100], {"shown": [1, 5]}, "A has the better phrases and B the better list"),
-        ([LOW, SWAPPED], {"margin": 0.1}, "A and B are within the margin of 10.0 percentage points."),
-        ([LOW, SWAPPED], {"fixed_size": 100}, "The final analysis cannot tell A from B"),
+        ([HIGH, LOW], {"shown": 1, "design": "set-rating", "high": 5}, "A is best."),
+        ([[1] * 100, [3] * 100], {"shown": [1, 5]}, "A is more precise, and B finds more good phrases."),
+        ([LOW, SWAPPED], {"margin": 0.1}, "A and B share the lead, within the margin of 10.0 percentage points."),
+        ([LOW, SWAPPED], {"fixed_size": 100}, "The votes cannot tell which source is best."),
         ([LOW, SWAPPED], {"fixed_size": 200}, "final analysis follows at 200 submissions"),
         ([LOW, SWAPPED], {"fixed_size": 100, "reopened": True}, "forfeited"),
         ([LOW, SWAPPED], {"fixed_size": 200, "closed_because": "size"}, "follows at 200"),
         ([LOW, SWAPPED], {"fixed_size": 200, "closed_because": "hand"}, "closed before it reached its size"),
-        ([HIGH + LOW + LOW, LOW + HIGH + HIGH], {}, "In general, B beats A"),
-        ([HIGH, *[LOW] * 11], {}, "A is the best of the 12 sources: it beats 11 other sources by 80.0"),
+        ([HIGH + LOW + LOW, LOW + HIGH + HIGH], {}, "B is best."),
+        ([HIGH, *[LOW] * 11], {}, "A is best."),
+        ([LOW, HIGH, HIGH, LOW], {}, "B and C lead, and the votes cannot yet separate them."),
+        ([LOW, HIGH, HIGH], {"closed_because": "hand"}, "B and C lead, and the votes cannot separate them."),
+        ([*[HIGH] * 6, LOW], {}, "A, B, C and 3 other sources lead"),
+        ([HIGH, LOW, [0] * 100], {"shown": [1, 1, 0], "design": "set-rating", "high": 5}, "best of the sources that"),
         ([HIGH, LOW, LOW], {"retired": [2]}, "No longer shown to judges: C."),
     ],
 )
@@ -110,7 +123,7 @@ def test_a_closed_study_asks_for_no_more_votes(totals, settings, ending):
 def test_the_sentence_the_winners_and_the_intervals_agree(n, judges):
     found = table(([4, 2, 5] * 20)[:n], ([1, 2] * 20)[:n], judges=[at % judges for at in range(n)])
     row = found.frame.iloc[0]
-    assert (row["winner"] == "a") == (row["low"] > 0) == ("beats" in found.headline)
+    assert (row["winner"] == "a") == (row["low"] > 0) == ("in general" in found.headline)
     assert (row["given_winner"] == "a") == (row["given_low"] > 0) == ("too early" not in found.headline)
 
 
@@ -141,7 +154,7 @@ def test_a_set_without_a_vote_is_not_a_shorter_list():
 def test_the_papers_tables_get_their_verdicts(public_data, name, expected):
     found = table_of(read_votes(public_data / "oracles" / f"{name}.csv"))
     assert wins(found) == expected
-    assert ("More documents" in found.note) == (name == "jones-sets")
+    assert ("More documents" in found.headline) == (name == "jones-sets")
 
 
 @pytest.mark.django_db
@@ -188,16 +201,58 @@ def test_a_panel_with_an_excluded_member_is_decided_by_the_others(tmp_path):
     exclude(study, "careless", judges=study.judges.all()[:1])
     (tmp_path / "votes.csv").write_text("".join(export_votes(Scope.of(study))), newline="")
     for votes in (votes_of(study), read_votes(tmp_path / "votes.csv")):
-        assert table_of(votes).headline.startswith("For these 2 judges, author beats")
+        assert table_of(votes).headline.startswith("author is best. With 95% confidence, this holds for these 2 judges")
 
 
 def test_a_pair_that_only_these_judges_decide_is_charted_with_their_interval():
     judges = [*range(20)] * 20
     found = table([4] * 400, [2 if judge < 11 else 5 for judge in judges], [0] * 400, judges=judges)
-    assert "In general, A beats C" in found.headline and "these 20 judges prefer A to B" in found.headline
+    assert found.headline.startswith("A is best. With 95% confidence, this holds for these 20 judges, but")
+    assert list(found.view["Result"]) == ["A is better (for these 20 judges)", "A is better", "B is better"]
     axes = Figure().subplots()
     found.chart.draw(axes)
-    assert [text.get_text() for text in axes.texts] == ["A preferred to B", "A beats C", "B beats C"]
+    assert [text.get_text() for text in axes.texts] == ["A − B (for these 20 judges)", "A − C", "B − C"]
     lows = [line.get_segments()[0][0, 0] for line in axes.collections]
     assert lows == [found.frame["given_low"][0], *found.frame["low"][1:]]
-    assert "“preferred” holds only for these 20 judges" in axes.get_xlabel()
+    assert [cell.low for cell in found.view["Interval"]] == lows
+
+
+def test_a_panels_summary_speaks_of_the_judges_who_have_come():
+    (found,) = summary.tables(Subject("trial", votes_with(HIGH, LOW, judges=[0, 1] * 50, panel=3)))
+    assert "for these 2 judges" in found.meaning
+
+
+def test_the_summary_of_unequal_lists_says_what_each_source_offered_and_found():
+    votes = votes_with([1] * 100, [3] * 100, shown=[1, 5])
+    (found,) = summary.tables(Subject("trial", votes))
+    assert found.frame[["offered", "good"]].to_numpy().tolist() == [[1, 1], [5, 3]]
+    assert [[cell.best for cell in found.view[name]] for name in ("mean", "good")] == [[True, False], [False, True]]
+    assert table_of(votes).view["Result"].item() == "A is more precise, B finds more"
+
+
+@pytest.mark.parametrize(
+    ("wins", "lead"),
+    [
+        ("ab bc", "A is best of the sources that were compared."),
+        ("ab bc cd", "A is best."),
+        ("ab cd", "A and C lead, and the votes cannot yet separate them."),
+        ("ab bc ca", "No source can be called best: some wins form a circle."),
+    ],
+)
+def test_sources_that_did_not_all_meet_get_no_leader_that_the_wins_do_not_bear(wins, lead):
+    pages = [win for win in wins.split() for _ in range(60)]
+    totals = [[float(page[0] == name) for page in pages] for name in "abcd"]
+    votes = votes_with(*totals, shown=1, design="set-preference")
+    drawn = np.array([name in page for page in pages for name in "abcd"])
+    assert verdict.wording_of(Subject("trial", replace(votes, scores=votes.scores[drawn]))).headline() == lead
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_source_is_called_best_only_if_every_other_is_beaten(seed):
+    rng = np.random.default_rng(seed)
+    found = table(*(rng.binomial(5, rate, 80) for rate in rng.uniform(0.1, 0.9, 4)), judges=[*range(16)] * 5)
+    for claim, said in (("given_winner", " is best." in found.headline), ("winner", "in general" in found.headline)):
+        rows = found.frame.dropna(subset=claim)
+        beaten = set(rows["source"].where(rows["source"] != rows[claim], rows["other"]))
+        named = set(re.findall(r"\b[A-D]\b(?! diff)", found.headline))
+        assert not said or {name.lower() for name in named} == set("abcd") - beaten
