@@ -251,7 +251,10 @@ def test_sources_that_did_not_all_meet_get_no_leader_that_the_wins_do_not_bear(w
 def test_a_source_is_called_best_only_if_every_other_is_beaten(seed):
     rng = np.random.default_rng(seed)
     found = table(*(rng.binomial(5, rate, 80) for rate in rng.uniform(0.1, 0.9, 4)), judges=[*range(16)] * 5)
-    for claim, said in (("given_winner", " is best." in found.headline), ("winner", "in general" in found.headline)):
+    for claim, said in (
+        ("given_winner", found.headline[1:].startswith(" is best.")),
+        ("winner", "in general" in found.headline),
+    ):
         rows = found.frame.dropna(subset=claim)
         beaten = set(rows["source"].where(rows["source"] != rows[claim], rows["other"]))
         named = set(re.findall(r"\b[A-D]\b(?! diff)", found.headline))
