@@ -1,13 +1,15 @@
 """A votes file's cells, as categories, so that millions of rows stay small and each distinct text is read once."""
 
 import unicodedata
+from array import array
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
+import numpy as np
 import pandas as pd
-from pandas.api.types import union_categoricals
 
 from analysis.stats.votes import ATTENTIVE, PLACE, SAME_ADDRESS
 from extraction.corpora.files import File
@@ -19,7 +21,7 @@ FURTHER = ["sources", "rank", "design", "scale", "simulated", "submitted", "seco
 HEADER = [*COLUMNS, *FURTHER, SAME_ADDRESS]  # of an export
 ABOUT_MODELS = ["model", PLACE, ATTENTIVE]  # an export has these if a language model has voted
 READ = [name for name in [*HEADER, "criterion", *ABOUT_MODELS, "uri"] if name not in ("submitted", "seconds")]
-BATCH = 10_000  # rows
+BATCH = 200  # rows
 
 
 @dataclass(frozen=True)
@@ -60,13 +62,18 @@ def read_cells(file: File) -> Cells:
     places = {name: at for name in READ if (at := table.index(name)) is not None}
     if lacking := [name for name in COLUMNS if name not in places]:
         raise UserError(f"{table.name} has no column {', '.join(lacking)}. A votes file has {','.join(COLUMNS)}.")
-    rows, batches = ((line, *cells) for line, cells in table.rows()), []
+    rows, lines = table.rows(), array("i")
+    codes = {name: array("i") for name in places}
+    texts: dict[str, dict[str, int]] = {name: defaultdict(count().__next__) for name in places}  # with their codes
     while batch := list(islice(rows, BATCH)):
-        lines, *columns = zip(*batch, strict=True)
-        batches.append(pd.DataFrame({name: pd.Categorical(columns[at]) for name, at in places.items()}, list(lines)))
-    if not batches:
+        numbers, cells = zip(*batch, strict=True)
+        columns = list(zip(*cells, strict=True))
+        lines.extend(numbers)
+        for name, at in places.items():
+            codes[name].fromlist(list(map(texts[name].__getitem__, columns[at])))
+    if not lines:
         raise UserError(f"{table.name} holds no votes yet.")
-    frame = pd.DataFrame({name: union_categoricals([batch[name] for batch in batches]) for name in places})
-    frame.index = pd.concat([batch[[]] for batch in batches]).index
+    categories = {name: pd.Categorical.from_codes(np.array(codes.pop(name)), list(texts[name])) for name in places}
+    frame = pd.DataFrame(categories, np.array(lines, int))
     empty = pd.Series("", frame.index, "category")
     return Cells(table, frame.assign(**{name: empty for name in READ if name not in places}))
