@@ -14,7 +14,6 @@ from extraction.corpora.formats import refuse_columns, refuse_other_kinds, sheet
 from extraction.corpora.ids import Ids
 from extraction.corpora.lists import phrase_lists
 from extraction.corpora.records import Reading, Record, left_out, one_line, some
-from extraction.corpora.shifts import shifted_ids
 from extraction.corpora.survey import SAMPLES, Summary, summarise
 from extraction.corpora.tabular.cells import MISSING
 from extraction.corpora.tabular.columns import (
@@ -33,7 +32,7 @@ from extraction.corpora.tabular.columns import (
     parts,
     unnamed,
 )
-from extraction.corpora.tabular.systems import guess_systems, is_annotation
+from extraction.corpora.tabular.systems import guess_systems
 from extraction.corpora.tabular.tables import InputTable, Row, fold, is_spaced, unguard
 from extraction.corpora.tabular.workbooks import is_workbook
 from extraction.corpora.vocabulary import Vocabulary
@@ -42,7 +41,7 @@ from extraction.errors import UserError
 IDS = ["document", "doc", "article", *LIKELY_IDS, "name", "custom id"]
 PHRASES = [*PREDICTED, "term", "label", "labels"]
 URIS = ["uri", "uris"]
-PER_DOCUMENT = [".annif", *sorted(texts.KEY_SUFFIXES), ".json", *sorted(texts.SUFFIXES, reverse=True)]
+PER_DOCUMENT = [".annif", *sorted(texts.KEY_SUFFIXES), ".json", ".txt", ".text", ".md"]
 
 
 def read_output(
@@ -70,12 +69,10 @@ def read_output(
         found = f"its ids are {some(unknown, 3)}" if unknown else "it has no rows"
         raise UserError(f"No id in {some(files, 1)} is in the corpus: {found}, and the corpus has {some(keys, 3)}.")
     reading.note_encodings()
-    written = [*cells, *unknown]
     lists = phrase_lists(cells, source, reading, vocabulary)
     if respelled := ids.respelled:
         reading.notes.append(f"Matched {count(len(respelled), 'id')} written differently: {some(respelled, 3)}.")
     if unknown:
-        reading.warnings += shifted_ids(written, order.keys)
         reading.warnings.append(
             f"Left out {count(len(unknown), 'unknown id')}, not in the corpus: {some(unknown, 10)}."
         )
@@ -112,11 +109,11 @@ def _read(files: list[File], ids: Ids, order: Order, source: str, columns: Colum
 
 def _is_lines(file: File, ids: Ids, expect: list[str]) -> bool:
     """Whether a file has no header. Phrases such as "document" and "label" can make a list look like one."""
-    if file.suffix in sheets.SUFFIXES - {".tsv", ".tab"} or is_workbook(file.read(8)) or sheets.opens_json(file):
+    if file.suffix in sheets.SUFFIXES - {".tsv", ".tab"} or is_workbook(file.read(8)):
         return False
     if file.suffix in texts.HTML | {".pdf"}:
-        raise UserError(f"{file} is not named after a document of the corpus. Name it with the document's id.")
-    if is_spaced(file):
+        raise UserError(f"{file} is not a kind of file that holds keyphrases. Give a table, JSON or plain text.")
+    if sheets.opens_json(file) or is_spaced(file):
         return False
     try:
         table = sheets.table_of(file, "", expect, (), "keyphrases")
@@ -187,8 +184,8 @@ def _rows(
     table: InputTable, ids: Ids, order: Order, source: str, columns: Columns, reading: Reading
 ) -> Iterator[Record]:
     key, rows = _id_column(table, ids, columns), list(table.rows())
-    in_order = None
-    if key is None and (in_order := order.matched(len(rows), len(rows), reading)) is None:
+    in_order = (order.matched(len(rows), len(rows), reading) or []) if key is None else []
+    if key is None and not in_order:
         raise _no_ids(table, order.mismatch(count(len(rows), "row")) if order.keys else "Call it id, or choose it.")
     by_uri = reading.by_uri and not columns.keyphrases
     places = (by_uri and _uri_column(table, rows)) or _phrase_columns(table, source, columns, key)
@@ -204,19 +201,12 @@ def _rows(
             ranks.check_scores(table, rows, key, reading)
         else:
             rows = ranks.in_order(table, rows, key, rank, reading)
-    written, is_parts = "", places == parts(table)
+    is_parts = places == parts(table)
     one_phrase_a_row = key is not None and reading.roles.get(table.columns[rank or 0]) == "rank"
     for position, (number, cells) in enumerate(rows):
-        where = table.where(number)
-        if key is None:
-            written = in_order[position]  # type: ignore[index]
-        else:
-            # In a spreadsheet the id may stand only on the first of a document's rows.
-            blank = isinstance(cells[key], str) and not cells[key].strip()
-            if not (blank and written and rank is None and not table.format.startswith("JSON")):
-                if blank or not isinstance(cells[key], str):
-                    raise UserError(f"{where}: the document's id is missing.")
-                written = unguard(one_line(cells[key]))
+        where, written = table.where(number), in_order[position] if key is None else cells[key]
+        if not isinstance(written, str) or not written.strip():
+            raise UserError(f"{where}: the document's id is missing. Write it in every row.")
         cell = cells[places[0]]
         if len(places) > 1:
             cell = (sheets.parts_of if is_parts else sheets.numbered_phrases)(cells, places)
@@ -226,7 +216,7 @@ def _rows(
             cell = [" ".join(map(str, words)) if isinstance(words, list) else words for words in cell]
         if one_phrase_a_row and isinstance(cell, str) and cell not in MISSING:  # whatever it looks like
             cell = (unguard(cell),)
-        yield Record(where, written, lists={source: cell})
+        yield Record(where, written if key is None else unguard(one_line(written)), lists={source: cell})
 
 
 def _uri_column(table: InputTable, rows: list[Row]) -> list[int]:
@@ -255,24 +245,18 @@ def _phrase_columns(table: InputTable, source: str, columns: Columns, key: int |
         return [target]
     if places := numbered(table) or (parts(table) if usual is None else []):
         return places
-    if usual is None and key not in (places := unnamed(table)) and places and _hold_words(table, places):
+    if usual is None and key not in (places := unnamed(table)) and places:
         return places
     text = find(table, columns, "text", taken=[key, usual])
     text = paired(table)[0] if text is None else text
     used = (key, text, usual, table.index(*ROW_LABELS), table.index(*URIS))
     others = [place for place in range(len(table.columns)) if place not in used]
     compared = next(place for place in (text, key, usual, 0) if place is not None)
-    others = [place for place in others if len(others) == 1 or not is_annotation(table, place, compared)]
     # Beside other systems' columns, one called keywords is more likely the author's than this source's.
     places = others if usual is None else [usual, *guess_systems(table, others, compared)]
     if len(places) != 1:
         raise ColumnError(table, f"has no clear column for {source}. Choose one.", command="Use --keyphrases-column.")
     return places
-
-
-def _hold_words(table: InputTable, places: list[int]) -> bool:
-    """Unlike a column of scores."""
-    return all(any(letter.isalpha() for row in table.first_rows for letter in str(row[at])) for at in places[:2])
 
 
 def _of_source(table: InputTable, rows: list[Row], source: str, key: int) -> list[Row]:

@@ -17,7 +17,7 @@ def in_order(table: InputTable, rows: list[Row], key: int, rank: int, reading: R
     """A column sorts the rows only if it counts 1, 2, 3. Its name may as well mean scores or places in the text."""
     name = table.columns[rank]
     values = _by_document(table, rows, key, rank)
-    if sum(map(_counts, values)) > 0.8 * len(values):
+    if all(map(_counts, values)):
         return sorted(rows, key=lambda row: _number(row[1][rank], table.where(row[0])))
     whole = all(value.is_integer() for numbers in values for value in numbers)
     if fold(name).startswith("rank") and not (_rises(values) or (_rises(values, -1) and not whole)):
@@ -56,9 +56,7 @@ def _by_document(table: InputTable, rows: list[Row], key: int, place: int) -> li
 
 def _counts(numbers: list[float]) -> bool:
     """From 0 or 1. Tied phrases may share a rank, or the mean of their ranks."""
-    ranks = sorted(numbers)
-    tied = len(ranks) > 1 and ranks[0] == ranks[1] == (ranks.count(ranks[0]) + 1) / 2
-    return (ranks[0] in (0, 1) or tied) and ranks[-1] <= len(ranks) and all((2 * rank).is_integer() for rank in ranks)
+    return all(rank == 0 or (1 <= rank <= len(numbers) and (2 * rank).is_integer()) for rank in numbers)
 
 
 def _rises(values: list[list[float]], sign: int = 1) -> bool:

@@ -1,23 +1,10 @@
-"""Signs that lists have landed on the neighbours of their documents. These are warnings, since each can mislead."""
+"""A sign that lists have landed on the neighbours of their documents. It is a warning, since it can mislead."""
 
 from collections.abc import Mapping, Sequence
 
 from extraction.common.wording import count
 
 ENOUGH_MORE = 2  # times as many phrases in a neighbour's text as in a document's own
-
-
-def shifted_ids(written: Sequence[str], keys: Sequence[str]) -> list[str]:
-    """A warning where one side counts from 0 and the other from 1."""
-    if not all(key.isdecimal() and len(key) < 10 for ids in (written, keys) for key in ids):
-        return []
-    ours, theirs = set(map(int, keys)), set(map(int, written))
-    if theirs <= ours or not any({key + step for key in theirs} <= ours for step in (1, -1)):
-        return []
-    return [
-        f"The ids may be off by one: they run from {min(theirs)} to {max(theirs)}, and those of the corpus from "
-        f"{min(ours)} to {max(ours)}. If so, each list is on the wrong document. Correct the ids and import again."
-    ]
 
 
 def shifted_lists(lists: Mapping[str, list[str]], texts: Sequence[tuple[str, str]]) -> list[str]:

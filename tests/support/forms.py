@@ -212,7 +212,6 @@ DOCUMENT_FORMS = {
             f"pandas {orient}": ("d.json", FRAME.to_json(orient=orient))
             for orient in ["records", "columns", "split", "index", "table"]
         },
-        "in a code fence": ("d.json", f"```json\n{json.dumps(RECORDS)}\n```"),
         "wrapped": ("d.json", json.dumps({"version": 2, "documents": RECORDS})),
         "wrapped under a title": ("d.json", json.dumps({"title": "My set", "documents": RECORDS}, indent=1)),
         "by id": ("d.json", json.dumps({record["id"]: {key: record[key] for key in HEADER[1:]} for record in RECORDS})),
@@ -275,10 +274,6 @@ OUTPUT_LAYOUTS = {
     "a phrase a row": [["Document", "Phrase"], *([key, phrase] for key, _, phrase in PAIRS)],
     "with ranks, unsorted": [["doc_id", "rank", "keyword"], *PAIRS[::-1]],
     "with scores": [["id", "keyword", "score"], *([key, phrase, 1 / rank] for key, rank, phrase in PAIRS)],
-    "the id on a first row only": [
-        ["id", "keyword"],
-        *([key if rank == 1 else "", phrase] for key, rank, phrase in PAIRS),
-    ],
     "a column for each system": [
         ["id", "other", "Mine"],
         *([key, "a; b", "; ".join(phrases)] for key, phrases in LISTS.items()),
@@ -333,8 +328,6 @@ OUTPUT_FORMS = {
         "Annif": ("k", key_files("{}.tsv", annif)),
         "Annif's suggestions": ("k", key_files("{}.annif", lambda phrases: annif(phrases).replace("\n", "\t0.5\n"))),
         "JSON files": ("k", key_files("{}.json", json.dumps)),
-        "HTML": ("k", key_files("{}.html", lambda phrases: "".join(f"<li>{phrase}</li>" for phrase in phrases))),
-        "PDF": ("k", {f"{key}.pdf": pdf("\n".join(phrases)) for key, phrases in LISTS.items()}),
     },
 }
 

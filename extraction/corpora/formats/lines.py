@@ -1,6 +1,5 @@
 """One document a line, with its keyphrases on the same line of a second file, as generation papers keep their data."""
 
-import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,7 +12,7 @@ from extraction.corpora.faults import each_file
 from extraction.corpora.files import File
 from extraction.corpora.records import Reading, Record, split_of
 from extraction.corpora.splits import named_in_path
-from extraction.corpora.tabular.cells import own_separator
+from extraction.corpora.tabular.cells import literal, own_separator
 from extraction.corpora.tabular.columns import Columns
 from extraction.errors import UserError
 
@@ -58,27 +57,30 @@ def read(files: list[File], columns: Columns) -> Reading:
         names = {file: name.rpartition("/")[2].strip("._-") for file, name in names.items()}
 
     def records(file: File) -> Iterator[Record]:
-        keys, size = pairs[file], _size(file)
+        keys, size = pairs[file], line_counts(file)[0]
         reading.total = (reading.total or 0) + size
         cells: Any = repeat(None)
         if keys:
-            cells = map(_keys, lines_for(keys, size, f"{file} has {count(size, 'document')}"))
+            filled, total = line_counts(keys)
+            if not filled <= size <= total:
+                raise UserError(
+                    f"{keys} has {count(total, 'line')}, but {file} has {count(size, 'document')}. "
+                    "Give exactly one line for each document."
+                )
+            cells = (_field(line.strip(), "keywords", "tgt") for line in keys.lines())
             reading.separator = reading.separator or usual_separator(keys)
             reading.notes.append(f"Read the keyphrases of {file} from {keys}.")
         else:
             reading.warnings.append(
                 f"No file of keyphrases came with {file}. If there is one, give both, named with src and trg."
             )
-        words = reversed(re.split(r"[\W_]+", names[file]))
-        prefix, split = (
-            (f"{names[file]}-", next(filter(None, map(named_in_path, words)), ""))
-            if pairs.keys() - {file}
-            else ("", "")
-        )
-        split = split or (split_of(file) if prefix else "")
+        prefix = split = ""
+        if len(pairs) > 1:
+            words = reversed(re.split(r"[\W_]+", names[file]))
+            prefix, split = f"{names[file]}-", next(filter(None, map(named_in_path, words)), split_of(file))
         name, keys_name = str(file), str(keys)
         for number, line, cell in zip(range(1, size + 1), file.lines(), cells, strict=False):
-            record = Record(f"{name}, line {number}", f"{prefix}{number}", *titled(_text(line)), split)
+            record = Record(f"{name}, line {number}", f"{prefix}{number}", *titled(str(_field(line, "src"))), split)
             if cell is not None:
                 record.lists, record.lists_where = {AUTHOR: cell}, f"{keys_name}, line {number}"
             yield record
@@ -98,14 +100,6 @@ def titled(line: str) -> tuple[str, str]:
     return (title, text) if text.strip() or len(title) < 200 else ("", title)
 
 
-def lines_for(file: File, size: int, reason: str) -> Iterator[str]:
-    """Exactly `size` lines. An empty line counts, except after the last of them."""
-    filled, total = line_counts(file)
-    if not filled <= size <= total:
-        raise UserError(f"{file} has {count(total, 'line')}, but {reason}. Give exactly one line for each document.")
-    return islice(file.lines(), size)
-
-
 def line_counts(file: File) -> tuple[int, int]:
     """Without and with the empty lines at the end."""
     filled = total = 0
@@ -115,29 +109,15 @@ def line_counts(file: File) -> tuple[int, int]:
     return filled, total
 
 
-def _size(file: File) -> int:
-    return line_counts(file)[0]
-
-
 def usual_separator(file: File) -> str:
     """These files have semicolons between phrases, and a comma is a word. Other lists are read as in a table."""
     shown = [own_separator(line.strip()) for line in islice(file.lines(), SAMPLE_LINES)]
     return "semicolon" if shown.count("semicolon") * 2 > sum(map(bool, shown)) else ""
 
 
-def _text(line: str) -> str:
-    return str(_field(line, "src") or line)
-
-
-def _keys(line: str) -> Any:
-    keys = _field(line, "keywords", "tgt")
-    return line.strip() if keys is None else keys
-
-
 def _field(line: str, *names: str) -> Any:
-    """OpenNMT-kpg writes each line as a JSON object."""
-    if line.startswith('{"'):
-        with suppress(ValueError, RecursionError):
-            record = json.loads(line)
-            return next((record[name] for name in names if name in record), None)
-    return None
+    """The line itself, except that OpenNMT-kpg writes each as a JSON object."""
+    record = literal(line) if line.startswith('{"') else None
+    if isinstance(record, dict):
+        return next((record[name] for name in names if name in record), line)
+    return line

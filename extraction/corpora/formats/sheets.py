@@ -34,7 +34,7 @@ from extraction.corpora.tabular.columns import (
     source_name,
 )
 from extraction.corpora.tabular.jsons import NULL
-from extraction.corpora.tabular.systems import guess_systems, is_annotation
+from extraction.corpora.tabular.systems import guess_systems, holds_labels
 from extraction.corpora.tabular.tables import InputTable, fold, unguard
 from extraction.corpora.tabular.workbooks import is_workbook
 from extraction.errors import UserError
@@ -111,13 +111,13 @@ class Layout:
         source, target = paired(table)
         empty = [place for place in self._free() if not any(row[place] for row in table.first_rows)]
         filled = find(table, columns, "text", taken=self.taken + empty)  # such as an abstract beside no full text
-        self._assign("text", filled, find(table, columns, "text", taken=self.taken), source, self._nested_text())
+        self._assign("text", filled, find(table, columns, "text", taken=self.taken), source)
         if "text" not in self.places:
             raise ColumnError(
                 table, "has no column for the text. Call it text, or choose it.", command="Use --text-column."
             )
         text = self.places["text"]
-        self.left_out = [place for place in self._free() if is_annotation(table, place, text)]
+        self.left_out = [place for place in self._free() if holds_labels(table, place)]
         self.taken += self.left_out
         for role in ("id", "title", "split", "keyphrases"):
             self._assign(role, find(table, columns, role, taken=self.taken))
@@ -176,12 +176,6 @@ class Layout:
             del self.places["keyphrases"]
         self.taken += [system, output]
         return system, output
-
-    def _nested_text(self) -> int | None:
-        """The one field within an object that has a usual name for the text."""
-        names = set(map(fold, NAMES["text"]))
-        found = [place for place in self._free() if fold(self.table.columns[place].rpartition(".")[2]) in names]
-        return found[0] if len(found) == 1 else None
 
     def _likely_id(self) -> int | None:
         for name in [*LIKELY_IDS, "index", "idx", *ROW_LABELS]:

@@ -26,7 +26,6 @@ TEXT_FOLDERS = {"docsutf8", "docs", "documents", "texts"}
 TITLE_WORDS = 30
 # No title ends with one of these words, so it goes on in the next line.
 OPEN_END = re.compile(r" (?:an?|the|and|or|of|for|in|on|to|with|by|from|via|[Uu]sing|under|over|through|between)$")
-CUT_TITLE = "Where a title has several lines, it may have been cut after the first. Its other lines then open the text."
 FRONT_MATTER = re.compile(r"---\n((?:[\w-]++:.*+\n|[ -] .*+\n)++)---\n")
 # What programs write into a PDF's metadata when its author gave no title.
 NO_TITLE = re.compile(
@@ -57,9 +56,7 @@ def read(files: list[File], columns: Columns) -> Reading:
     def records(file: File) -> list[Record]:
         title, text, keywords = content(file)
         if file.suffix not in HTML:
-            stated, (title, text) = title, _with_title(title, text)
-            if title and not stated and _may_end_title(text) and CUT_TITLE not in reading.warnings:
-                reading.warnings.append(CUT_TITLE)
+            title, text = _with_title(title, text)
         record = Record(str(file), ids[file], title, text, split_of(file))
         if key_file := keys.get(_pairing(file)):
             record.lists, record.lists_where = {AUTHOR: key_cell(key_file, columns)}, str(key_file)

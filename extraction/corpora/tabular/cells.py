@@ -34,10 +34,10 @@ BETWEEN = {
     "semicolon": re.compile(rf"{IN_QUOTES}(?:[^{SEMICOLONS}&]++|{ENTITY}|&)*+"),
     "line": re.compile(r"[^\n\r]++"),
     "bar": re.compile(r"[^|｜]++"),
-    "dot": re.compile(r"(?:(?!(?<!\S)[·•]\s).)++", re.DOTALL),  # without spaces it belongs to a word or a formula
+    "dot": re.compile(r"(?:[^·•]++|(?<=\S)[·•]|[·•](?!\s))++"),  # without spaces it belongs to a word or a formula
     "tab": re.compile(r"[^\t]++"),
     # Not the commas of "1,2-diol" or of "trade (oil, gas)".
-    "comma": re.compile(rf"{IN_QUOTES}(?:\([^()]{{0,200}}+\)|(?<=\d),(?=\d)|[^{COMMAS}])*+"),
+    "comma": re.compile(rf"{IN_QUOTES}(?:[^({COMMAS}]++|\((?:[^()]{{0,200}}+\))?|(?<=\d),(?=\d))*+"),
 }
 # These also occur within phrases, as in "St. Louis" and "Art -- History", so they separate only if the user says so.
 ON_REQUEST = {"period": r"\.(?:\s++|$)|。", "slash": "/", "dash": r"\s(?:--?|[–—])\s", "none": r"(?!)"}
@@ -48,7 +48,7 @@ MARKER = re.compile(
 )
 DIVIDING_MARKER, MARKED = re.compile(r"[<\[]sep[>\]]", re.IGNORECASE), "\x1e"
 BULLET = re.compile(r"(?:[-*•–+]|\(?\d{1,3}[.)])[ \t]++|\d{1,2}(?:、|\.(?=[^\W\d]))")
-QUOTES = ('""', "''", "“”", "„“", "””", "‘’", "«»", "»«", "「」")
+QUOTES = {'""', "''", "“”", "„“", "””", "‘’", "«»", "»«", "「」"}
 STRING = re.compile(r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\"""", re.DOTALL)
 SUBJECT = re.compile(r"<[a-zA-Z][-+.\w]*+:[^\s<>]*+>")
 PHRASE_FIELDS = ["keyphrase", "keyword", "phrase", "term", "label", "text", "name", "word"]
@@ -161,7 +161,7 @@ def divide(cell: str, separator: str) -> list[str]:
     parts = BETWEEN[separator].findall(cell) if separator in BETWEEN else re.split(ON_REQUEST[separator], cell)
     if separator == "line":
         parts = [line.rstrip(";, ") for line in parts]
-    return [phrase for part in parts for piece in part.split(MARKED) if (phrase := piece.strip())]
+    return list(filter(None, map(str.strip, MARKED.join(parts).split(MARKED))))
 
 
 def own_separator(cell: str) -> str:

@@ -3,11 +3,11 @@
 import json
 import re
 from collections.abc import Callable, Collection, Iterator
-from itertools import filterfalse, islice
+from itertools import islice
 from typing import Any
 
 from extraction.corpora.files import JSON_SUFFIXES, File, printable
-from extraction.corpora.tabular.tables import BLANK, MAX_COLUMNS, InputTable, Row, fold
+from extraction.corpora.tabular.tables import MAX_COLUMNS, InputTable, Row, fold
 from extraction.corpora.tabular.workbooks import as_text
 from extraction.errors import UserError
 
@@ -15,7 +15,7 @@ SUFFIXES = JSON_SUFFIXES
 ROW_LABEL = "row label"  # the column for the index of a pandas frame
 NESTED_FIELDS, NESTED_LEVELS = 30, 3  # a larger or deeper object is data, and stays one cell
 WRAPS_ITS_TEXT = re.compile(r"title|abstract|.*(kps|keyphrases|keywords)")  # as in {"title": {"text": ...}}
-SPACE = re.compile(r"(?:[\s\ufeff]|```\w*+)*+")  # files joined end to end keep their byte-order marks
+SPACE = re.compile(r"[\s\ufeff]*+")  # files joined end to end keep their byte-order marks
 # pandas writes NaN for a missing value, and scripts leave tabs and line breaks unescaped.
 DECODER = json.JSONDecoder(parse_constant=lambda name: None, strict=False)
 
@@ -36,7 +36,7 @@ def table_of(file: File, needed: Collection[str], bare: str) -> InputTable:
             for value in values_in(line.rstrip(), name, number):
                 yield number, _named(value, bare) if isinstance(value, list) else value
 
-    top = [line.strip() for line in islice(filterfalse(BLANK.fullmatch, file.lines()), 2)]
+    top = [line.strip() for line in islice(filter(str.strip, file.lines()), 2)]
     opened = [line.startswith("{") and line != "{" for line in top]
     if opened == [True, True] or (opened[:1] == [True] and file.suffix in (".jsonl", ".ndjson")):
         return table_of_records(name, lines, "JSON Lines", "line")

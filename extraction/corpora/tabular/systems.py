@@ -14,7 +14,7 @@ SYSTEM_NAME = re.compile(r"key[\W_]*(word|phrase|term)|index[\W_]*terms|^predict
 # Lists of other things. These are whole words of a column's name, so `LinkRank` is not among them.
 OTHER_LISTS = re.compile(
     r"((co)?author|affiliation|address|reference|categor(y|ie)|countr(y|ie)|place|people|(file|user|sur)?name|url|link"
-    r"|e?mail|editor|language|note|comment|date|abstract|summar(y|ie)|description)(e?s)?"
+    r"|e?mail|editor|language|note|comment|date|abstract|summar(y|ie)|description|token|word|sentence|lemma)(e?s)?"
 )
 
 
@@ -24,23 +24,15 @@ def guess_systems(table: InputTable, free: list[int], text: int) -> list[int]:
     # Bibliographic exports hold many lists that are not keyphrases, and call those that are keywords.
     bibliographic = table.index("eid", "ut unique wos id", "source title") is not None
     bibliographic |= any(str(cell).startswith(OPENALEX) for row in table.first_rows[:1] for cell in row)
-    free = [place for place in free if not is_annotation(table, place, text)]
+    free = [place for place in free if not holds_labels(table, place)]
     return [place for place in free if _is_system(table.columns[place], place, text, table.first_rows, bibliographic)]
 
 
-def is_annotation(table: InputTable, place: int, text: int) -> bool:
-    """Whether a column holds lists of labels, or merely the text again as a list of words."""
-    rows = [(items, row[text]) for row in table.first_rows if isinstance(items := literal(row[place]), list)]
-    items = [str(item) for items, _ in rows for item in items[:100]]
-    if not items or re.search("key", table.columns[place], re.IGNORECASE):
-        return False
-    if are_labels([item.upper() for item in items]):
-        return True
-    return all(len(items) > 3 and _letters(items)[:200] == _letters(text)[:200] for items, text in rows if items)
-
-
-def _letters(value: Any) -> str:
-    return re.sub(r"[\W_]+", "", str(value)[:2000].lower())
+def holds_labels(table: InputTable, place: int) -> bool:
+    """Whether a column holds lists such as B, I, O."""
+    lists = [items for row in table.first_rows if isinstance(items := literal(row[place]), list)]
+    labels = are_labels([str(item).upper() for items in lists for item in items[:100]])
+    return labels and "key" not in table.columns[place].lower()
 
 
 def _is_system(name: str, place: int, text: int, rows: list[list[Any]], by_name_only: bool) -> bool:

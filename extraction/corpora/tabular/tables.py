@@ -124,14 +124,14 @@ def _header(rows: Iterable[Row], known: set[str]) -> _Header:
 def _table(name: str, header: _Header, read: Callable[[], Iterator[Row]], format: str, unit: str) -> InputTable:
     if not header.cells:
         raise UserError(f"{name} is empty.")
-    width = len(header.cells)
+    width, header_line = len(header.cells), -header.earliness
     if width > MAX_COLUMNS:
         raise UserError(f"{name} is over the limit of {MAX_COLUMNS:,} columns.")
 
     def rows() -> Iterator[Row]:
         for number, cells in read():
             # The header comes again where exports were joined end to end.
-            if number <= -header.earliness or cells == header.cells or BLANK.fullmatch("".join(cells)):
+            if number <= header_line or cells == header.cells or BLANK.fullmatch("".join(cells)):
                 continue
             if len(cells) != width:
                 if "".join(cells[width:]).strip():
@@ -209,12 +209,11 @@ def _delimited(file: File, known: set[str]) -> InputTable:
 
 def _swallows_rows(cells: list[str], delimiter: str) -> bool:
     """Whether two stray quotes have made one cell of several rows, each of which starts with an id like the first."""
-    if not re.fullmatch(r"\S{0,40}\d", cells[0]):
+    lines = [line for line in delimiter.join(cells).splitlines() if line]
+    if len(lines) < 2 or any(line.count(delimiter) < len(cells) - 1 for line in lines):
         return False
-    opening = re.compile(re.sub(r"\d+", r"\\d+", re.escape(cells[0])) + re.escape(delimiter) + r"(?!\d{3})")
-    first, *lines = delimiter.join(cells).splitlines()
-    is_row = [line.count(delimiter) >= len(cells) - 1 and bool(opening.match(line)) for line in [first, *lines] if line]
-    return len(is_row) > 1 and all(is_row)
+    opening = re.sub(r"\d+", r"\\d+", re.escape(cells[0])) + re.escape(delimiter) + r"(?!\d{3})"
+    return bool(re.fullmatch(r"\S{0,40}\d", cells[0])) and all(re.match(opening, line) for line in lines)
 
 
 def _never_quotes(read: Callable[..., Iterator[Row]]) -> bool:

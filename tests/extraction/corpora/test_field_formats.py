@@ -163,7 +163,7 @@ def test_kpeval_lines_are_a_corpus_with_two_sources(tmp_path):
             "present_kps": {"text": ["a"]},
             "absent_kps": {"text": []},
         },
-        {"title": "T", "payload": {"inner": {"body": "Rain"}}, "metadata": {"keywords": "a"}},
+        {"title": "T", "article": {"body": "Rain"}, "metadata": {"keywords": "a"}},
     ],
 )
 def test_nested_fields_are_columns(tmp_path, record):
@@ -222,7 +222,7 @@ def test_a_title_comes_from_the_metadata_or_the_first_line(tmp_path, name, conte
 
 
 def test_a_systems_name_may_hold_the_name_of_another_list(tmp_path):
-    others = ["Links", "AuthorNames", "Country of origin"]
+    others = ["Links", "tokens", "AuthorNames", "Country of origin"]
     row = dict.fromkeys(["LinkRank", "BERTScore rerank", "CountVectorizer", *others], "one; two")
     assert list(read(save(tmp_path, "d.jsonl", lines([{"text": "Rain", **row}])))[1]) == list(row)[:3]
 

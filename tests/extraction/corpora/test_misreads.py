@@ -141,10 +141,8 @@ def test_a_formula_that_keeps_an_ids_zeros_gives_the_id(tmp_path):
 
 
 def test_a_title_may_have_two_lines(tmp_path):
-    files = {"a.txt": "Tidal Power for\nIsland Grids\nA. Author", "b.txt": "Cheap Tidal\nPower\nIt works."}
-    (joined, _), _, summary = read(save(tmp_path, "d", files))
+    (joined,), *_ = read(save(tmp_path, "a.txt", "Tidal Power for\nIsland Grids\nA. Author"))
     assert (joined.title, joined.text) == ("Tidal Power for Island Grids", "A. Author")
-    assert "may have been cut after the first" in summary.warnings[0]
 
 
 @pytest.mark.parametrize(("separator", "cell"), [("period", "{}. {}."), ("slash", "{} / {}"), ("dash", "{} -- {}")])
@@ -226,6 +224,7 @@ def test_null_is_no_list(tmp_path):
         ("position", [2, 0, 1], "bca"),
         ("position", [20, 0, 7], "abc"),
         ("rank", [0.21, 0.15, 0.01], "abc"),
+        ("rank", [1, 0.5, 0], "abc"),
         ("rank", [1, 4, 9], "abc"),
         ("rank", [0.1, 0.3, 0.2], None),
         ("rank", [9, 4, 1], None),
@@ -257,9 +256,19 @@ def test_odd_phrases_get_a_warning(tmp_path, cell, kind):
     assert f"may be {kind}" in warning and "line 5" in warning
 
 
-def test_ids_that_count_from_zero_get_a_warning(tmp_path):
-    _, summary = read_lists(save(tmp_path, "k.csv", "id,keywords\n0,a\n1,b\n2,c\n"), ["1", "2", "3"])
-    assert "off by one: they run from 0 to 2" in summary.warnings[0]
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("k.csv", "id,keyword\n1,a\n,b\n", "line 3: the document's id is missing"),
+        ("k.csv", ",0,1\n1,oil,0.93\n", "looks like scores"),
+        ("k.json", '```json\n{"1": ["a"]}\n```', "line 1, column 1: this is not valid JSON"),
+        ("1.html", "<li>a</li>", "not a kind of file that holds keyphrases"),
+        ("k", {"1.pdf": "a", "2.pdf": "b"}, "Found no keyphrases"),
+    ],
+)
+def test_an_output_is_refused_where_it_would_need_a_guess(tmp_path, name, content, message):
+    with pytest.raises(UserError, match=message):
+        read_lists(save(tmp_path, name, content), ["1", "2"])
 
 
 FRAME = pd.DataFrame({"text": ["a", "b"]})
