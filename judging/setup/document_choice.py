@@ -30,7 +30,7 @@ def separate_ids(corpus: Corpus, entries: list[str]) -> list[str]:
     """An entry may list several ids, as in `1, 2, 3`. An id of the corpus stays whole, whatever marks it holds."""
     ids = Ids(list(corpus.documents.values_list("key", flat=True)) if entries else [])
     found = entries
-    for separator in (r"[,;\t]", r"\s"):
+    for separator in (r'[,;\t"]', r"\s"):
         parts = ([entry] if ids.knows(entry) else re.split(separator, entry) for entry in found)
         found = [part.strip() for each in parts for part in each if part.strip()]
     return list(dict.fromkeys(found or entries))  # marks alone must not come to mean every document

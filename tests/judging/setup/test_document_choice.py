@@ -25,7 +25,7 @@ def create(documents):
 @pytest.mark.parametrize(
     ("typed", "expected"),
     [
-        *((typed, ["1", "2", "3"]) for typed in ["1, 2, 3", "1,2,3,", "1; 2; 3", "1 2 3 1"]),
+        *((typed, ["1", "2", "3"]) for typed in ["1, 2, 3", "1,2,3,", "1; 2; 3", "1 2 3 1", '"1","2","3"']),
         ("Smith, 2004", ["Smith, 2004"]),
         ("my paper, 4", ["my paper", "4"]),
     ],
