@@ -49,6 +49,8 @@ refuse(UserError, 422)
 
 @api.exception_handler(ValidationError)
 def invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    if tuple(error.errors[0]["loc"]) == ("body", "body") and error.errors[0]["type"] == "missing":
+        return JsonResponse({"detail": "This call needs a JSON body. To give no options, send {}."}, status=422)
     faults = [f"{'.'.join(map(str, each['loc'][2:] or each['loc'][-1:]))}: {each['msg']}." for each in error.errors[:5]]
     return JsonResponse({"detail": " ".join(faults)}, status=422)
 

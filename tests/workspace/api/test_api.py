@@ -97,6 +97,11 @@ def test_a_mistaken_study_gets_one_sentence(ada, api, given, message):
     assert not Study.objects.exists()
 
 
+def test_a_call_without_a_body_is_told_to_send_one(api):
+    response = api.client.post("/api/studies", "", content_type="application/json")
+    assert response.status_code == 422 and "needs a JSON body" in response.json()["detail"]
+
+
 def test_broken_requests_get_json_refusals(api):
     for response, status in [
         (api.client.post("/api/corpora", "{", "application/json"), 400),
