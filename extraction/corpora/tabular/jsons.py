@@ -92,6 +92,8 @@ def _records(value: Any, needed: set[str], bare: str) -> list[Any]:
             else rows
         )
     if not is_record(value):  # by id
+        if bare == "text" and len(wrapped := [part for part in parts if _all(part, dict)]) == 1:
+            return wrapped[0]  # objects are no text, so these are the records, whatever their fields are called
         return [{"id": key, **(part if _has_fields(part) else {bare: part})} for key, part in value.items()]
     if _all(parts, dict):  # by column, then by row label
         labels = dict.fromkeys(label for column in parts for label in column)

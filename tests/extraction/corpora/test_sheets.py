@@ -111,6 +111,7 @@ def test_an_unknown_text_column_is_asked_for(tmp_path, content):
         ("d.jsonl", '{"text": "a"}\n[1]\n', "d.jsonl, line 2: expected an object"),
         ("d.jsonl", 'oops\n{"text": "a"}\n', "d.jsonl, line 1"),
         ("d.jsonl", '{"text": "a"}\n{"id": "b"}\n', "line 2: the field 'text' is missing"),
+        ("d.json", '{"meta": {}, "results": [{"id": 1, "wording": "a"}]}', "no column for the text.* id, wording"),
         ("d.jsonl", '{"text": ["a", 1]}\n', "line 1: a title or text must be plain text"),
         ("d.jsonl", '{"text": "a", "keyphrases": [[[1]]]}\n', "line 1: .* is not a phrase"),
         (
