@@ -123,7 +123,8 @@ def cleanse(study: Study, votes: Votes, part: Q) -> Votes:
     parts = [f"{left_out:,} of {count(len(votes), 'submission')} left out"] if left_out else []
     kept, removed = without_phrases(kept, ExcludedPhrases(study))
     said = f"Exclusions are applied: {' and '.join(parts + removed) or 'none touches these votes'}."
-    return replace(kept, setup=replace(kept.setup, excluded=said, panel=panel_left(study), analysis=analysis_of(study)))
+    panel = panel_left(study, len(kept.judges))
+    return replace(kept, setup=replace(kept.setup, excluded=said, panel=panel, analysis=analysis_of(study)))
 
 
 def without_phrases(votes: Votes, excluded: ExcludedPhrases) -> tuple[Votes, list[str]]:
@@ -141,10 +142,10 @@ def without_phrases(votes: Votes, excluded: ExcludedPhrases) -> tuple[Votes, lis
     return replace(votes, scores=scores, load_phrases=lambda: (left, votes.wording["text"].to_numpy())), [said]
 
 
-def panel_left(study: Study) -> int:
-    """A panel's verdict needs documents that all its members judged, so an excluded member must cease to be one."""
+def panel_left(study: Study, judges: int) -> int:
+    """A panel's verdict needs documents that all its members judged, so an excluded one is gone until replaced."""
     panel = study.options.panel
-    return panel and max(1, panel - study.exclusions.in_force().exclude(judge=None).count())
+    return min(panel, max(1, judges, panel - study.exclusions.in_force().exclude(judge=None).count()))
 
 
 def excluded_rows(votes: Votes, excluded: ExcludedPhrases) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
@@ -148,8 +148,6 @@ def decide(submitted: Pages, names: Sequence[str], rules: Rules) -> Verdict:
         submitted = submitted.first(rules.fixed_size)
     pages, rows, by_address = submitted, np.arange(len(submitted)), None
     if rules.panel:
-        # A votes file can hold more judges than its panel was said to have, and the verdict speaks for them all.
-        rules = replace(rules, panel=max(rules.panel, submitted.judges))
         pages, rows = submitted.of_panel(rules.panel)
     elif (people := submitted.by_address()) is not None:
         by_address = decide(people, names, rules)

@@ -55,16 +55,16 @@ class Pages:
         return Pages(self.person, self.document, self.shown, self.total)
 
     def of_panel(self, size: int) -> tuple["Pages", np.ndarray]:
-        """A page, by a judge of its own, for each document that `size` members judged; and the row that ended it."""
+        """The mean page, by a judge of its own, of each document with at least `size` judges; and its last row."""
         cells = self.document.astype(np.int64) * (self.judge.max(initial=0) + 1) + self.judge
         rows = np.unique(cells, return_index=True)[1]  # a member who judged a document twice counts once
         rows = rows[np.lexsort((rows, self.document[rows]))]
         _, starts, counts = np.unique(self.document[rows], return_index=True, return_counts=True)
-        members = rows[starts[counts >= size, None] + np.arange(size)]
-        members = members[np.argsort(members[:, -1])]
-        own = np.arange(len(members))
-        shown, total = (values[..., members].mean(axis=-1) for values in (self.shown, self.total))
-        return Pages(own, own, shown, total), members[:, -1]
+        last, whole = rows[starts + counts - 1], np.flatnonzero(counts >= size)
+        whole = whole[np.argsort(last[whole])]
+        own = np.arange(len(whole))
+        shown, total = (np.add.reduceat(values[..., rows], starts, -1) / counts for values in (self.shown, self.total))
+        return Pages(own, own, shown[..., whole], total[..., whole]), last[whole]
 
 
 class Pairs:

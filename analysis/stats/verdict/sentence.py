@@ -133,7 +133,9 @@ class Wording:
         verdict = self.verdict
         yield from self._which_analysis()
         if verdict.rules.panel and len(verdict.rows):
-            yield f"The tests use the {count(len(verdict.rows), 'document')} that every member has judged."
+            yield f"The tests use the {count(len(verdict.rows), 'document')} that the whole panel has judged."
+            if (judges := verdict.submitted.judges) > verdict.rules.panel:
+                yield f"Of the {judges:,} judges, any {verdict.rules.panel} can make up the whole panel."
         if retired := [self.setup.labels[source] for source in self.setup.retired]:
             yield f"No longer shown to judges: {listing(retired)}."
 

@@ -81,7 +81,7 @@ def test_the_verdict_names_the_leader_for_whom_that_holds_and_what_would_settle_
         ([HIGH, LOW], {"judges": [0] * 100, "panel": 1}, "holds for this judge, on other documents too."),
         ([HIGH, LOW], {"judges": [0, 1] * 50, "documents": sorted([*range(50)] * 2), "panel": 2}, "for these 2 judges"),
         ([HIGH, LOW], {"judges": [0, 1] * 50, "panel": 3}, "no document has been judged by the whole panel of 3"),
-        ([HIGH, LOW], {"panel": 1}, "no document has been judged by the whole panel of 100"),
+        ([HIGH, LOW], {"panel": 1}, "Of the 100 judges, any 1 can make up the whole panel."),
         ([HIGH, LOW], {"shown": 1, "design": "set-rating", "high": 5}, "A is best."),
         ([[1] * 100, [3] * 100], {"shown": [1, 5]}, "A is more precise, and B finds more good phrases."),
         ([LOW, SWAPPED], {"margin": 0.1}, "A and B share the lead, within the margin of 10.0 percentage points."),
