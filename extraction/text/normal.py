@@ -13,8 +13,8 @@ _PUNCTUATION = str.maketrans(
     | dict.fromkeys(_INVISIBLE, "")
 )
 # Programs that do not know Turkish confuse its two letters i when they change the case. Romanian is written with a
-# comma or a cedilla under s and t. The last pair is what NFKC makes of "´".
-_SAME = [("ı", "i"), ("i\u0307", "i"), ("ș", "ş"), ("ț", "ţ"), (" \u0301", "'")]
+# comma or a cedilla under s and t, and many keyboards lack the French œ. The last pair is what NFKC makes of "´".
+_SAME = [("ı", "i"), ("i\u0307", "i"), ("ș", "ş"), ("ț", "ţ"), ("œ", "oe"), (" \u0301", "'")]
 
 
 def normalise(phrase: str) -> str:

@@ -61,6 +61,7 @@ def test_spelling_never_changes_what_a_phrase_matches(phrase, body):
         ("fr", "La liberté d’expression.", ["d'expression", "d’expression", "Dʼexpression"], "d'expression"),
         ("fr", "Rien.", ["d'expression", "d’expression", "d´expression", "d`expression"], "d'expression"),
         ("en", "On COVID‑19.", ["covid-19", "Covid‑19", "covid–19", "co\u00advid‐19"], "COVID-19"),
+        ("fr", "Une œuvre.", ["œuvre", "oeuvre", "Œuvre", "OEUVRE"], "œuvre"),
         ("de", "Nichts.", ["E-Mail", "e‑mail"], "E-MAIL"),
         ("tr", "Bu iklim sıcak.", ["İklim", "iklim", "İKLİM", "IKLIM", "i\u0307klim"], "iklim"),
         ("tr", "Bu ışık güzel.", ["Işık", "IŞIK", "işik", "ışık"], "ışık"),
