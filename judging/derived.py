@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from django.db.models import Exists, OuterRef
+
 from extraction.errors import UserError
 from extraction.models import PhraseList, Run
 from extraction.storing import as_json, insert, store_run
-from judging.models import Source, Study
+from judging.models import Answer, Item, Source, Study
 
 
 class Derived(NamedTuple):
@@ -53,6 +55,20 @@ def shown_versions(run: Run) -> set[str] | None:
     return set(shown.values_list("run__version_key", flat=True))
 
 
+def depths_in(studies: Sequence[Study]) -> dict[str, int]:
+    """For each judged document's key, the most phrases that judges saw of one source."""
+    answered = Exists(Answer.objects.filter(item=OuterRef("pk")))
+    rows = Item.objects.filter(answered, study__in=studies).values_list("document__key", "lists")
+    return {key: max(map(len, lists)) for key, lists in rows}
+
+
+def shown_depths(gold: Run) -> dict[str, int]:
+    """Later phrases of a list were not shown, so this gold source would count them as wrong. Empty for other kinds."""
+    if "study" not in gold.parameters:
+        return {}
+    return gold.parameters.get("depths") or depths_in(studies_of(gold))
+
+
 def withdrawals(studies: Sequence[Study]) -> int:
     return sum(study.judges.filter(withdrawn=True).count() for study in studies)
 
@@ -68,8 +84,9 @@ def store_derived(
         )
     before, made = withdrawals(studies), make()
     label = (f"{name} (simulated)" if any(each.simulated for each in studies) else name)[:60]
-    # The versions that were shown must still be known when the study has been deleted.
+    # What was shown must still be known when the study has been deleted.
     parameters |= {"study": study.slug, "shown": [run.version_key for each in studies for run in each.runs()]}
+    parameters["depths"] = depths_in(studies)
     if pooled:
         parameters["pooled"] = [each.slug for each in pooled]
     run = store_run(

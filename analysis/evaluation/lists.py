@@ -33,6 +33,9 @@ class Lists:
         lists = json.loads(
             f"[{','.join([found.get((key, document), '[]') for document in documents for key in keys])}]"
         )
+        if selection.depths:
+            ends = [end for each in documents for end in [None, *[selection.depths.get(each)] * (len(runs) - 1)]]
+            lists = [phrases[:end] for phrases, end in zip(lists, ends, strict=True)]
         self.shape = (len(documents), len(runs))
         self.owner = np.repeat(np.arange(len(lists)), list(map(len, lists)))  # the list that each phrase is in
         self.is_gold = self.owner % len(runs) == 0

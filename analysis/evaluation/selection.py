@@ -13,7 +13,7 @@ from extraction.errors import Note, UserError
 from extraction.learned import learned_by_source, to_leave_out
 from extraction.models import Corpus, Document, Run, told_apart
 from extraction.text.languages.codes import no_stemmer
-from judging.derived import is_comparable, shown_versions
+from judging.derived import is_comparable, shown_depths, shown_versions
 from judging.exclusions import counted
 from judging.models import Study
 
@@ -30,6 +30,7 @@ class Selection:
     documents: list[int]  # those that count under the convention
     total: int  # with those that have no gold phrases
     notes: list[Note]
+    depths: dict[int, int]  # for these documents, only so many phrases of each source are scored
 
     @property
     def runs(self) -> list[Run]:
@@ -86,8 +87,13 @@ def select(corpus: Corpus, study: Study | None, settings: Settings) -> Selection
             "A phrase that touches a comma or a full stop therefore counts as absent."
         )
         notes.append(Note(text, command="--convention keyjury finds phrases in ordinary text."))
+    depths = {}
+    if shown := shown_depths(gold):
+        depths = {pk: shown[key] for pk, key in documents.values_list("pk", "key") if key in shown}
+        most = count(max(shown.values()), "phrase")
+        notes.append(Note(f"Each list is cut to the length that the judges of {gold.name} saw, at most {most}."))
     name = f"{corpus.name}:{study.slug}" if study else corpus.name
-    return Selection(name, corpus, gold, sources, baseline, sorted(chosen), len(scope), notes)
+    return Selection(name, corpus, gold, sources, baseline, sorted(chosen), len(scope), notes, depths)
 
 
 def shown_to_judges(gold: Run, sources: list[Run]) -> tuple[list[Run], list[Note]]:

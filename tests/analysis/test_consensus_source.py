@@ -80,6 +80,25 @@ def test_sources_that_the_judges_never_saw_are_left_out_with_the_reason(save, st
         evaluate([(corpus, None)], Settings(sources=["random"], gold=gold.name))
 
 
+@pytest.mark.parametrize("top", ["2", "author"])
+@pytest.mark.parametrize("state", ["as saved", "study deleted", "saved by an earlier release"])
+def test_phrases_below_those_that_the_judges_saw_do_not_count_as_wrong(top, state):
+    corpus = make_corpus()
+    short = [(each.pk, ["one", "two"][: 1 + each.pk % 2]) for each in corpus.documents.all()]
+    store_run(corpus, "author", "short", short)
+    study = make_study(corpus=corpus, top=top)
+    simulate(study, 18, 3, RATES)
+    gold = save_consensus(Scope.of(study))
+    if state == "study deleted":
+        study.answers.all().delete()
+        study.delete()
+    elif state == "saved by an earlier release":
+        corpus.runs.filter(pk=gold.pk).update(parameters={"study": gold.parameters["study"]})
+    report = evaluate([(corpus, None)], Settings(sources=["synonym"], gold=gold.name))
+    assert report.only("scores").tables[0].frame["f1"].tolist() == [1]
+    assert "at most 2 phrases" in report.notes[0]
+
+
 def test_a_later_study_does_not_score_its_new_source_against_the_consensus():
     corpus = make_corpus()
     first = make_study("first", corpus, sources=["author", "synonym"])

@@ -98,7 +98,7 @@ class RunRow(Row):
     label: str = Field(max_length=60)
     signature: str
     method: str = Field(default_factory=lambda row: _earlier.method_in(row.get("signature", "")), max_length=40)
-    parameters: dict[str, bool | int | float | str | list[str]] = Field(
+    parameters: dict[str, bool | int | float | str | list[str] | dict[str, int]] = Field(
         default_factory=lambda row: _earlier.parameters_in(row.get("signature", ""))
     )
     trained_on: list[str]
