@@ -99,6 +99,12 @@ class Options:
         "Only documents that are not yet judged",
         "In a next round, leave out the documents that were judged in its other rounds.",
     )
+    top_up: bool = option(
+        False,
+        "Documents",
+        "Top-up",
+        "In a next round, ask only about the phrases that have too few votes, and use the earlier votes for the rest.",
+    )
     sample: int = option(
         0, "Documents", "Sample size", "Use a random sample of this many documents. The default is all of them."
     )
