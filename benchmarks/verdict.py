@@ -10,13 +10,11 @@ from zlib import crc32
 import numpy as np
 from scipy import special
 
-from analysis.stats.plan import Plan, Spread
 from analysis.stats.verdict.claims import Claim
 from analysis.stats.verdict.pages import Pages
-from analysis.stats.verdict.rules import ALPHA, Rules
+from analysis.stats.verdict.rules import ALPHA
 from analysis.stats.verdict.scores import scores
-from benchmarks import verdict_consensus, verdict_real
-from judging.designs.catalogue import DESIGNS
+from benchmarks import verdict_consensus, verdict_plans, verdict_real
 from tests.support.simulated.crowds import (
     EQUAL,
     FEW,
@@ -254,36 +252,6 @@ def retiring(studies: int) -> Rows:
             yield [name, "retiring" if retire else "even", *found]
 
 
-def plans(studies: int) -> Rows:
-    """Studies of the size planned for 80% power, from the assumed spread or from a pilot of 200 submissions."""
-    columns = [(general, final) for general in (True, False) for final in (False, True)]
-    names = (f"{'General' if general else 'Given'}, {'final' if final else 'live'}" for general, final in columns)
-    yield ["Gap", "Documents", "Spread", *names]
-    assumed = Spread.assumed(DESIGNS["checklist"], 1, 5)
-    for gap, documents, piloted in ((0.2, 125, False), (0.1, 500, False), (0.05, 5000, False), (0.1, 500, True)):
-        rates = np.array([0.3 + gap / 2, 0.3 - gap / 2, 0.3 - gap / 2])
-        cells = []
-        for general, final in columns:
-            # Tastes pull a mean rate towards a half; this much further out, the means are as given.
-            logits = special.logit(rates) * np.sqrt(1 + 0.346 * 0.25 * (1 + general))
-            sizes, found, size = [], [], None
-            for rng in repeat(studies // 4, (gap, general, final)):
-                if piloted:
-                    pilot = Crowd(20, 60, "in turn", 0.5).visits(rng, 200, logits).ticks()
-                    size = Plan(gap, Spread.measured(pilot, Rules(), assumed), documents=documents).size(general, final)
-                size = size or Plan(gap, assumed, documents=documents).size(general, final)
-                crowd = Crowd(size.judges, documents, "in turn", 0.5)
-                if not general:
-                    crowd = Crowd(size.judges, size.documents, "together", 0.5, "judges")
-                verdict = judged(
-                    crowd.visits(rng, size.submissions, logits).ticks(), fixed_size=final * size.submissions
-                )
-                found.append(first_beats_second(verdict.general if general else verdict.given))
-                sizes.append(size.submissions)
-            cells.append(f"{median(sizes)} ({share(found)})")
-        yield [f"{100 * gap:.0f} points", f"{documents:,}", "pilot" if piloted else "assumed", *cells]
-
-
 def speed(_: int) -> Rows:
     """CPU seconds for the verdict on 100,000 submissions by 5,000 judges."""
     yield ["Documents", "3 sources", "12 sources", "12, three a page", "12 of unequal lengths"]
@@ -300,8 +268,8 @@ def speed(_: int) -> Rows:
         yield [f"{documents:,}", *cells]
 
 
-PARTS = [general_errors, given_errors, anova, power, fixed, unequal, panels, coverage, margins, retiring, plans]
-PARTS += [verdict_real.real, verdict_real.shuffled, verdict_consensus.consensus, speed]
+PARTS = [general_errors, given_errors, anova, power, fixed, unequal, panels, coverage, margins, retiring]
+PARTS += [verdict_plans.plans, verdict_real.real, verdict_real.shuffled, verdict_consensus.consensus, speed]
 
 
 def main() -> None:

@@ -15,14 +15,45 @@ def plan(*arguments):
     out = io.StringIO()
     call_command("plan", *map(str, arguments), "--format", "json", stdout=out)
     tables = json.loads(out.getvalue())["tables"]
-    return *tables["plan"], tables["notes"][0]["text"]
+    (row,) = tables["plan"]
+    return row, " ".join(note["text"] for note in tables["notes"])
 
 
-def test_a_plan_gives_judges_submissions_and_their_cost():
-    live, fixed, sentence = plan("--difference", 0.1, "--per-judge", 10, "--seconds", 90, "--pay", 12)
-    assert live["submissions"] == 10 * live["judges"] > fixed["submissions"]
+def test_a_plan_gives_one_answer_and_the_change_that_saves_most():
+    given = ["--difference", 0.1, "--seconds", 90, "--pay", 12, "--documents", 500]
+    live, said = plan(*given, "--per-judge", 10)
+    assert live["submissions"] == 10 * live["judges"]
     assert live["cost"] == pytest.approx(live["submissions"] * 90 / 3600 * 12)
-    assert f"10.0 percentage points takes {live['judges']} judges" in sentence
+    assert f"10.0 percentage points takes {live['judges']} judges with 10 documents each" in said
+    fixed, then = plan(*given, "--per-judge", 10, "--fixed")
+    assert f"To save most, fix the study's size in advance. It then takes {fixed['judges']} judges" in said
+    halved = plan(*given, "--per-judge", 5, "--fixed")[0]
+    assert f"give each judge 5 documents. It then takes {halved['judges']} judges" in then
+    assert halved["submissions"] < fixed["submissions"] < live["submissions"]
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize(
+    ("options", "typed"),
+    [
+        ({"per_judge": 4, "top": "3"}, "--per-judge 4 --top 3"),
+        ({"fixed_size": 50, "sources_per_page": 2}, "--fixed --sources-per-page 2"),
+        ({"panel": 3}, "--panel 3"),
+        ({"per_document": 1}, "--per-document 1"),
+        ({"design": "set-rating", "criterion": ["A [0-1]: A?", "B [0-2]: B?"]}, "--design set-rating --scale 0-2"),
+    ],
+)
+def test_a_study_is_planned_as_it_is_set_up(options, typed):
+    make_study(size=40, **options)
+    found, expected = plan("trial", "--difference", 0.3), plan("--difference", 0.3, "--documents", 40, *typed.split())
+    assert found[0] == expected[0] | {"criterion": "B" if "criterion" in options else None}
+    assert found[0] != plan("--difference", 0.3, "--documents", 40)[0]
+
+
+@pytest.mark.django_db
+def test_a_study_that_retires_sources_is_not_told_to_fix_its_size():
+    make_study(size=40, retire=True)
+    assert "To save most, give each" in plan("trial", "--difference", 0.3)[1]
 
 
 def test_without_a_pay_there_is_no_cost():
@@ -34,17 +65,19 @@ def test_a_scale_changes_only_the_unit_of_the_difference():
     assert plan("--design", "set-rating", "--scale", "1-5", "--difference", 0.4)[0] == wide
 
 
-def test_an_empty_row_is_explained():
-    live, fixed, sentence = plan("--difference", 0.08, "--documents", 50)
-    assert live["judges"] is None and fixed["judges"]
-    assert sentence.endswith("in a fixed-size study. It is out of reach for a live study.")
-
-
-@pytest.mark.parametrize(("more", "words"), [(["--documents", 6], "use more documents"), ([], "over 1,000,000")])
-def test_a_gap_out_of_reach_gets_a_sentence(more, words):
-    live, fixed, sentence = plan("--difference", 0.0005, *more)
-    assert (live["judges"], fixed["judges"]) == (None, None)
-    assert words in sentence
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ("--difference 0.08 --documents 50", "To detect it, fix the study's size"),
+        ("--difference 0.1 --panel 2 --per-judge 10 --fixed", "To detect it, use 80 documents"),
+        ("--difference 0.1 --documents 100 --per-document 1 --fixed", "and 1 judge per document"),
+        ("--difference 0.0005 --documents 6", "A large study with these settings can detect a difference of"),
+        ("--difference 0.0005", "over 1,000,000"),
+    ],
+)
+def test_a_difference_out_of_reach_gets_a_way_out(given, words):
+    row, said = plan(*given.split())
+    assert row["judges"] is None and words in said
 
 
 @pytest.mark.parametrize(

@@ -171,12 +171,21 @@ def test_a_recruiters_link_holds_its_placeholder(ada):
 
 @pytest.mark.parametrize("design", DESIGNS)
 def test_the_plan_says_how_many_judges_and_what_they_cost(ada, design):
-    make_study(owner=ada.user, design=design)
+    make_study(owner=ada.user, design=design, size=30)
     difference = "4" if design.endswith("rating") else "0.9"
     page = ada.press(ada.open(SETTINGS), "Plan", difference=difference, pay="12")
     assert "judges" in page.text and "at a cost of" in page.text
     assert r"\toprule" in ada.client.get(page.all("//a[.='LaTeX']/@href")[0]).text
     assert "A pilot needs" in ada.press(page, "Plan", pilot="on").error
+
+
+def test_the_page_and_the_api_give_one_plan_for_the_documents_per_judge_that_were_typed(ada):
+    simulate(make_study(owner=ada.user, size=30, per_judge=10), 60, 10)
+    page = ada.press(ada.press(ada.open(SETTINGS), "Plan"), "Plan", difference="0.3", per_judge="4", pilot="on")
+    tables = ada.api().get("studies/trial/plan", difference=0.3, per_judge=4, pilot="trial").json()["tables"]
+    (row,) = tables["plan"]
+    assert row["submissions"] == 4 * row["judges"]
+    assert page.all("//*[@class='headline']/text()") == [tables["notes"][0]["text"]]
 
 
 @pytest.mark.parametrize("source", ["best-individual", "consensus"])

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.http import HttpResponse
 from ninja import Query, Router, Schema
 from pydantic import Field
 
@@ -8,7 +9,7 @@ from judging.dispatch import recruiting
 from judging.dispatch.payments import payments
 from judging.models import Invitation
 from workspace import access
-from workspace.api.schemas import Call, Input, Listed, Paging, StudyDetail
+from workspace.api.schemas import Call, Input, Listed, Paging, ReportOut, StudyDetail
 from workspace.api.studies import read_study
 from workspace.views.recruits import MAX_NAMES
 from workspace.views.results.cleansing import records
@@ -22,6 +23,16 @@ class Invitees(Input):
 
 class SharedAddress(Input):
     different_people: bool = Field(description="Whether judges at one address are different people.")
+
+
+class Planning(Input):
+    difference: float = Field(description="The difference to detect: a share, such as 0.08, or rating points.")
+    per_judge: int | None = Field(None, ge=1, description="Documents per judge. The default is the study's, or 20.")
+    pilot: str = Field("", description="The slug of a study whose votes show how much judges and documents vary.")
+    criterion: str = Field("", description="The default is the criterion that needs most.")
+    power: float = Field(0.8, description="The probability of detecting the difference.")
+    seconds: float | None = Field(None, description="Per submission. The default is the pilot's median, or 60.")
+    pay: float | None = Field(None, description="Per hour, in any currency.")
 
 
 class InvitationOut(Schema):
@@ -66,3 +77,15 @@ def count_judges(request: Call, slug: str, body: SharedAddress) -> dict[str, Any
 def list_payments(request: Call, slug: str, paging: Query[Paging]) -> dict[str, Any]:
     """Each invited or recruited judge's name, code and progress. Only the study's owner sees them."""
     return paging.of(payments(access.study_or_404(request, slug, change=True)))
+
+
+@router.get("/studies/{slug:slug}/plan", response=ReportOut)
+def plan(request: Call, slug: str, choices: Query[Planning]) -> HttpResponse:
+    """How many judges the study needs as it is set up, as `keyjury plan SLUG --format json` gives it."""
+    from analysis.planning import PlanInputs, plan_study
+    from analysis.report.renderings import render
+
+    study = access.study_or_404(request, slug)
+    pilot = access.study_or_404(request, choices.pilot) if choices.pilot else ()
+    report = plan_study(PlanInputs(**choices.model_dump(exclude={"pilot"})), study, pilot)
+    return HttpResponse(render(report, "json"), "application/json")

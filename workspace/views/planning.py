@@ -1,23 +1,15 @@
 """How many judges a study needs."""
 
-from dataclasses import replace
 from typing import Any
 
 from django import forms
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 
-from analysis.report.structure import Report
 from judging.designs import design_of
 from judging.models import Study
-from judging.setup.options import Options
 from workspace.access import study_or_404
 from workspace.views.common import Request, mistakes_on
-
-
-def widest(study: Study) -> Options:
-    """The criterion with the widest scale, on which a difference takes the most votes to detect."""
-    return max(study.options.by_criterion, key=lambda options: design_of(options).high - design_of(options).low)
 
 
 class PlanForm(forms.Form):
@@ -37,33 +29,15 @@ class PlanForm(forms.Form):
     )
 
     def __init__(self, study: Study, data: QueryDict | None = None) -> None:
-        design, rated = design_of(widest(study)), study.options.design_description.rated
-        initial = {"difference": (design.high - design.low) / 10, "per_judge": study.options.per_judge or 20}
+        options, rated = study.options, study.options.design_description.rated
+        widest = max(page.high - page.low for page in map(design_of, options.by_criterion))
+        initial = {"difference": widest / 10, "per_judge": options.per_judge or (None if options.panel else 20)}
         super().__init__(None if data is None else {**initial, **data.dict()}, initial=initial)
         self.fields["difference"].help_text = "In rating points." if rated else "0.1 is 10 percentage points."
 
 
-def plan_for(study: Study, pilot: bool, per_judge: int | None, **given: Any) -> Report:
-    from analysis.planning import PlanInputs, like_study, plan_from_pilot, plan_study
-    from analysis.stored_votes import criteria_of
-
-    options = study.options
-    inputs = PlanInputs(
-        **given,
-        top=int(options.top) if options.top.isdecimal() else PlanInputs.top,
-        sources=study.sources.count(),
-        sources_per_page=options.sources_per_page,
-        documents=study.size,
-        per_judge=per_judge or PlanInputs.per_judge,
-        panel=options.panel,
-    )
-    if pilot:
-        return plan_from_pilot(like_study(inputs, study), criteria_of(study))
-    scale = widest(study).scale if options.design_description.rated else None
-    return plan_study(replace(inputs, design=options.design, scale=scale))
-
-
 def plan(request: Request, slug: str, name: str = "", ending: str = "") -> HttpResponse:
+    from analysis.planning import PlanInputs, plan_study
     from analysis.report.downloads import download
     from analysis.report.renderings.page import card
 
@@ -72,7 +46,9 @@ def plan(request: Request, slug: str, name: str = "", ending: str = "") -> HttpR
     context: dict[str, Any] = {"study": study, "form": form, "query": f"?{request.GET.urlencode()}"}
     if form.is_valid():
         with mistakes_on(form):
-            report = plan_for(study, **form.cleaned_data)
+            given = dict(form.cleaned_data)
+            pilot = study if given.pop("pilot") else ()
+            report = plan_study(PlanInputs(**given), study, pilot)
             if ending:
                 return download(report, slug, ending, name)
             context["report"] = report

@@ -15,6 +15,7 @@ class Command(KeyJuryCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
+        add("study", nargs="?", metavar="SLUG", help="Plan for this study as it is set up. Options override it.")
         add(
             "--difference",
             type=float,
@@ -30,7 +31,7 @@ class Command(KeyJuryCommand):
         pilot.add_argument("--votes", type=Path, metavar="FILE", help="Use this votes file as the pilot.")
         add("--design", choices=list(DESIGNS), help="default: checklist")
         add("--scale", help="The scale of a rating design (default: 0-10).")
-        add("--top", type=positive, default=5, help="Phrases per source, if there is no pilot (default: 5).")
+        add("--top", type=positive, help="Phrases per source, if there is no pilot (default: 5).")
         add("--sources", type=positive, metavar="N", help="The number of sources (default: the pilot's, or 3).")
         add(
             "--sources-per-page",
@@ -41,32 +42,34 @@ class Command(KeyJuryCommand):
         add(
             "--documents",
             type=positive,
-            default=0,
             metavar="N",
             help="The number of documents available (default: no limit).",
         )
-        add("--per-judge", type=positive, default=20, metavar="N", help="Documents per judge (default: 20).")
+        add("--per-judge", type=positive, metavar="N", help="Documents per judge (default: 20; for a panel, all).")
+        add("--per-document", type=positive, metavar="N", help="The most judges per document (default: no limit).")
+        add("--fixed", action="store_true", default=None, help="Plan for a fixed size, and not for a live verdict.")
         add("--panel", type=positive, metavar="N", help="Plan for a fixed panel of this many experts.")
         add("--power", type=float, default=0.8, help="The probability of detecting the difference (default: 0.8).")
         add("--format", choices=FORMATS, default="text")
-        add("--criterion", default="", metavar="NAME", help="Plan for this criterion of the pilot (default: each).")
+        add(
+            "--criterion",
+            default="",
+            metavar="NAME",
+            help="Plan for this one (default: the one that needs most).",
+        )
         add_meaning(parser, design_and_scale=False)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from analysis.planning import PlanInputs, like_study, plan_from_pilot, plan_study
+        from analysis.planning import PlanInputs, plan_study
         from analysis.report.renderings import render
-        from analysis.stored_votes import criteria_of
         from analysis.votes_file.reading import read_criteria
 
         inputs = PlanInputs(**{field.name: options[field.name] for field in fields(PlanInputs)})
-        meaning, criterion = meaning_in(options, options["votes"]), options["criterion"]
-        refuse_unused(options, "criterion", options["pilot"] or options["votes"], "--pilot or --votes")
-        if options["pilot"]:
-            study = Study.named(options["pilot"])
-            report = plan_from_pilot(like_study(inputs, study), criteria_of(study), criterion)
-        elif options["votes"]:
+        meaning, study = meaning_in(options, options["votes"]), options["study"] and Study.named(options["study"])
+        refuse_unused(options, "criterion", study or options["pilot"] or options["votes"], "a study or a pilot")
+        if options["votes"]:
             pilot = read_criteria(options["votes"], **meaning)
-            report = plan_from_pilot(replace(inputs, design=None, scale=None), pilot, criterion)
+            report = plan_study(replace(inputs, design=None, scale=None), study, pilot)
         else:
-            report = plan_study(inputs)
+            report = plan_study(inputs, study, Study.named(options["pilot"]) if options["pilot"] else ())
         self.stdout.write(render(report, options["format"]), ending="")

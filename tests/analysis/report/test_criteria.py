@@ -177,13 +177,13 @@ def test_a_saved_source_comes_from_the_chosen_criterion(judged, kind, save):
     assert MAKERS[kind]([study], run).lists[0][1][0] == phrases[8]  # as after a withdrawal
 
 
-def test_a_pilot_gives_a_plan_for_each_criterion(judged, keyjury):
+def test_a_pilot_gives_the_plan_of_the_criterion_that_needs_most(judged, keyjury):
     judged(criterion=SCALED, design="set-rating")
 
     def plan(*arguments):
-        output = keyjury("plan", "--pilot", "trial", "--difference", 2, "--format", "json", *arguments)
+        output = keyjury("plan", "--pilot", "trial", "--difference", 0.5, "--format", "json", *arguments)
         return json.loads(output)["tables"]["plan"]
 
-    both = plan()
-    assert [row.pop("criterion") for row in both] == ["Fit", "Fit", "Style", "Style"]
-    assert both[:2] != both[2:] == plan("--criterion", "Style")
+    (fit,), (style,) = (plan("--criterion", name) for name in ("Fit", "Style"))
+    assert fit["submissions"] != style["submissions"]
+    assert plan() == [max(fit, style, key=lambda row: row["submissions"])]
