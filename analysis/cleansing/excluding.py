@@ -1,11 +1,14 @@
 """Excluding votes by hand or by rule, and taking that back. The command and the pages both come through here."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from analysis.cleansing.bursts import bursts_of
+from extraction.common.wording import count
 from extraction.errors import UserError
 from extraction.text.normal import normalise
 from judging import exclusions
@@ -117,7 +120,19 @@ def exclude_burst(study: Study, origin: str = "", reason: str = "", by: str = ""
     return record(study, "judges", burst_judges(study, origin), reason or RULES["burst"], rule="burst", by=by)
 
 
-def lift(study: Study, numbers: Sequence[int] = (), rule: str = "") -> int:
+@dataclass(frozen=True)
+class Lifted:
+    count: int
+    remaining: Exclusion | None  # one in force that covers some of the same votes
+
+    def __str__(self) -> str:
+        said = f"Lifted {count(self.count, 'exclusion')}."
+        if self.remaining:
+            return f"{said} Not all of those votes count again, because {target_of(self.remaining)} is still excluded."
+        return f"{said} Those votes count again." if self.count else said
+
+
+def lift(study: Study, numbers: Sequence[int] = (), rule: str = "") -> Lifted:
     """The exclusions with these numbers, and all that a rule made."""
     chosen = list(study.exclusions.filter(pk__in=[number for number in numbers if number < 2**63]))
     if unknown := set(numbers) - {exclusion.pk for exclusion in chosen}:
@@ -125,7 +140,27 @@ def lift(study: Study, numbers: Sequence[int] = (), rule: str = "") -> int:
             f"{study} has no exclusion {min(unknown)}.", command=f"`keyjury exclude {study} --list` shows them."
         )
     chosen += study.exclusions.in_force().filter(rule=rule) if rule else []
-    return sum(exclusions.lift(study, part) for part in batches(chosen))
+    return Lifted(sum(exclusions.lift(study, part) for part in batches(chosen)), overlapping(study, chosen))
+
+
+def overlapping(study: Study, lifted: Sequence[Exclusion]) -> Exclusion | None:
+    """An exclusion in force of the same judge, of one of their submissions, or of the same phrase."""
+    in_force = history(study).filter(lifted=None)
+    places = defaultdict(list)
+    for part in batches(lifted):
+        judges, answers = [each.judge_id for each in part], [each.answer_id for each in part]
+        theirs = study.answers.filter(pk__in=answers).values("judge")
+        same = Q(judge__in=judges) | Q(judge__in=theirs) | Q(answer__in=answers) | Q(answer__judge__in=judges)
+        if found := in_force.filter(same).first():
+            return found
+        for each in part:
+            places[normalise(each.phrase)].append((each.item_id, each.source_id))
+    for pk, phrase, *place in in_force.exclude(phrase="").values_list("pk", "phrase", "item", "source"):
+        for other in places[normalise(phrase)]:
+            # None stands for every document, or for every source.
+            if all(a == b or None in (a, b) for a, b in zip(place, other, strict=True)):
+                return in_force.get(pk=pk)
+    return None
 
 
 def history(study: Study) -> QuerySet[Exclusion]:

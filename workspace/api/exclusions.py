@@ -104,4 +104,4 @@ def exclude_burst(request: Call, slug: str, body: Burst) -> dict[str, int]:
 @router.post(f"{PATH}/lift", response=ChangedOut)
 def lift(request: Call, slug: str, body: Lifting) -> dict[str, int]:
     """Take exclusions back."""
-    return {"count": excluding.lift(access.study_or_404(request, slug, change=True), body.numbers, body.rule)}
+    return {"count": excluding.lift(access.study_or_404(request, slug, change=True), body.numbers, body.rule).count}

@@ -67,7 +67,7 @@ class Command(KeyJuryCommand):
             self.show(study, "findings", meaning, findings(study, options), options["format"])
         elif options["lift"] or options["lift_rule"]:
             lifted = excluding.lift(study, options["lift"] or [], options["lift_rule"] or "")
-            self.stdout.write(f"Lifted {count(lifted, 'exclusion')}.")
+            self.stdout.write(str(lifted))
         else:
             self.stdout.write(f"Made {count(exclude(study, options), 'new exclusion')}.")
             self.say(f"`keyjury exclude {study} --list` lists the exclusions, and --lift undoes one.")

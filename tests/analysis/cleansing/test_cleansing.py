@@ -104,7 +104,26 @@ def test_the_grammar_rule_unticks_fragments_for_all_sources_or_one(study, judge,
     judge("grain", "exports of", "which ended", "the weather")
     assert run("exclude", "trial", "--rule", "ungrammatical", "--source", source) == "Made 2 new exclusions.\n"
     assert ticks(study) == left
-    assert run("exclude", "trial", "--lift-rule", "ungrammatical") == "Lifted 2 exclusions.\n"
+    assert run("exclude", "trial", "--lift-rule", "ungrammatical") == "Lifted 2 exclusions. Those votes count again.\n"
+
+
+def test_lifting_names_an_exclusion_that_still_keeps_those_votes_out(study, judge):
+    first, second = judge("grain"), judge("grain")
+    slip = first.answers.first()
+    excluding.exclude_submissions(study, [slip.pk], "slip")
+    excluding.exclude_judges(study, [first.code, second.code], "asleep")
+    for document in ("d1", "d2", ""):
+        excluding.exclude_phrases(study, ["grain"], "typo", document)
+
+    def lift(**which):
+        return str(excluding.lift(study, [study.exclusions.in_force().get(**which).pk]))
+
+    assert lift(answer=slip).endswith(f"because judge {first.code} is still excluded.")
+    excluding.exclude_submissions(study, [slip.pk], "slip")
+    assert lift(judge=first).endswith(f"because submission {slip.pk} by judge {first.code} is still excluded.")
+    assert lift(item__document__key="d1").endswith("because “grain” is still excluded.")
+    assert lift(phrase="grain", item=None).endswith("because “grain” in document d2 is still excluded.")
+    assert lift(answer=slip) == lift(judge=second) == "Lifted 1 exclusion. Those votes count again."
 
 
 def test_the_grammar_rule_is_for_single_english_phrases():

@@ -174,8 +174,7 @@ def lift(request: HttpRequest, slug: str) -> HttpResponse:
     if not (rule in excluding.RULES or (not rule and number.isdecimal() and len(number) < 19)):
         return HttpResponseBadRequest("Name an exclusion or a rule.", content_type="text/plain")
     try:
-        lifted = excluding.lift(study, [] if rule else [int(number)], rule)
-        messages.success(request, f"Lifted {count(lifted, 'exclusion')}. Those votes count again.")
+        messages.success(request, str(excluding.lift(study, [] if rule else [int(number)], rule)))
     except UserError as error:
         messages.error(request, str(error))
     return redirect(f"{reverse('study-cleansing', args=[slug])}?{request.GET.urlencode()}".rstrip("?"))
