@@ -15,6 +15,9 @@ def tables(subject: Subject) -> list[Table]:
     if votes.setup.unit == "set":
         return [agreement(subject)]
     meaning = "suitable" if votes.design.ticked else "above the middle of the scale"
+    frame = consensus(votes)
+    # With one vote for each phrase, the probabilities would only repeat the votes.
+    repeated = (frame["votes"] > 1).any()
     return [
         agreement(subject),
         Table(
@@ -22,8 +25,8 @@ def tables(subject: Subject) -> list[Table]:
             "Consensus",
             f"The probability that each phrase is {meaning}, estimated with more weight on reliable judges "
             "(Dawid and Skene).",
-            consensus(votes),
-            missing=subject.no_votes or ("" if len(votes.ballots) else "No phrase has been judged yet."),
+            frame if repeated else frame[:0],
+            missing=subject.no_votes or ("" if repeated else "A consensus needs several votes on the same phrase."),
             private=True,  # phrases are pieces of the documents' texts
             listing=True,
         ),

@@ -39,6 +39,11 @@ def test_a_phrase_that_two_sources_share_is_one_vote(tables):
     ]
 
 
+def test_one_vote_for_each_phrase_is_no_consensus(tables):
+    found = tables(pages([[1, 0, 0]]))["consensus"]
+    assert found.frame.empty and "several votes" in found.missing
+
+
 def test_ratings_agree_by_distance_and_are_a_yes_above_the_middle(tables):
     values = [[9, 5, 1], [8, 5, 0], [6, 4, 2]]
     found = tables(pages(values), scale="0..10")
