@@ -3,7 +3,7 @@
 from collections import Counter
 
 import pandas as pd
-from django.db.models import Max, Min
+from django.db.models import Count, Max, Min
 from django.utils import translation
 
 from analysis.report.sections import agreement
@@ -188,6 +188,17 @@ def judges(study: Study, votes: Votes) -> str:
         f"Judges {who}{consent}. The results "
         f"are based on {count(len(votes), 'submission')} by {count(len(votes.judges), 'judge')} on "
         f"{count(len(votes.documents), 'document')}, where a submission is one judge's votes on one document."
+    ) + models(study)
+
+
+def models(study: Study) -> str:
+    voted = study.model_answers.filter(failure="").values_list("judge__name").order_by("judge__name")
+    said = [
+        f" The language model “{name}” answered the same questions on {count(documents, 'document')}."
+        for name, documents in voted.annotate(Count("item", distinct=True))
+    ]
+    return (
+        "".join(said) + " Model votes were analysed separately, and did not count towards the verdict." if said else ""
     )
 
 
