@@ -6,10 +6,13 @@ import numpy as np
 import pandas as pd
 
 from analysis.report.sections.by_design.checklist import HUSSEYS_F1, selection_frame
+from analysis.report.sections.summary import best_of
 from analysis.report.sections.verdict import headline
-from analysis.report.structure import PValue, Table, headed
+from analysis.report.structure import Marked, PValue, Table, headed
 from analysis.report.subject import Subject
 from analysis.stats import checklist, preferences, ratings
+from analysis.stats.verdict.scores import scores
+from extraction.common.wording import listing
 
 FIGURES = {
     "submissions": "Submissions",
@@ -78,6 +81,31 @@ def side_by_side(subjects: Sequence[Subject]) -> Table:
     )
 
 
+def scores_by_study(subjects: Sequence[Subject]) -> Table:
+    rows, cells = [], []
+    for subject in subjects:
+        found, names = scores(subject.verdict), subject.votes.sources
+        best = best_of(found, subject.verdict.given)
+        rows += [(subject.name, names[row.source], row.mean, row.low, row.high) for row in found]
+        cells.append({names[row.source]: Marked(row.mean, row.source in best) for row in found if row.mean is not None})
+    frame = pd.DataFrame(rows, columns=["study", "source", "mean", "low", "high"])
+    view = [[source, *(column.get(source) for column in cells)] for source in frame["source"].unique()]
+    measures: dict[str, list[str]] = {}
+    for each in subjects:
+        scale = f" ({each.votes.setup.scale})" if each.votes.setup.scale else ""
+        measures.setdefault(each.votes.design.score_heading + scale, []).append(each.name)
+    return Table(
+        "scores_by_study",
+        "Sources by study",
+        " ".join(f"{measure} in {listing(names)}." for measure, names in measures.items()),
+        frame,
+        "" if any(cells) else "There are no votes yet.",
+        note="Bold: each study's best score among the sources that no other beats.",
+        view=pd.DataFrame(view, columns=["source", *headed(each.name for each in subjects)], dtype=object),
+        whole=True,
+    )
+
+
 def tables(subjects: Sequence[Subject]) -> list[Table]:
     verdicts = [(subject.name, len(subject.votes), headline(subject)) for subject in subjects]
     found = [
@@ -87,6 +115,7 @@ def tables(subjects: Sequence[Subject]) -> list[Table]:
             "The verdict of each study. Differences between the studies are not tested.",
             pd.DataFrame(verdicts, columns=["study", "submissions", "verdict"]),
         ),
+        scores_by_study(subjects),
         side_by_side(subjects),
     ]
     sets = [subject for subject in subjects if subject.votes.design.rated and subject.votes.design.unit == "set"]
