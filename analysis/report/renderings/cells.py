@@ -8,6 +8,7 @@ import pandas as pd
 from analysis.report.structure import Heading, Marked, PValue, Range, Report, Table
 
 HEADINGS = {"f1": "F1", "sd": "SD", "df": "df", "p": "p", "f": "F", "n": "n", "w": "W", "chi2": "χ²"}
+SHEET_COLUMNS = 16_383  # Excel's limit, less one for the criterion
 NUMBERS = {"integer", "floating", "mixed-integer-float", "empty"}
 SOURCE_COLUMNS = {"source", "other", "winner", "given_winner"}
 
@@ -73,9 +74,12 @@ def as_shown(table: Table) -> Table:
     """The table whose data are the rows and columns that people read, unrounded.
 
     A spreadsheet's cell cannot hold a mark or a range, so a view that has them leaves the tidy frame in place.
+    So does a view that is wider than a sheet.
     """
     view = table.view
     if table.missing or view is None or any(isinstance(value, Marked | Range) for value in view.to_numpy().flat):
+        return table
+    if len(view.columns) > SHEET_COLUMNS:
         return table
     names = [key.text if isinstance(key, Heading) else key for key in view.columns]
     return replace(table, frame=view.set_axis(names, axis=1))

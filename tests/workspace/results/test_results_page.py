@@ -59,12 +59,13 @@ def test_side_by_side_shows_every_source(judged, client):
     assert page.xpath("//*[@id='side_by_side']//tr[@class='group']//text()") == sources
 
 
-def test_the_download_under_a_documents_second_page_has_that_pages_submissions(judged, client):
+def test_a_documents_csv_has_every_submission_and_its_latex_those_of_the_page(judged, client):
     judged(size=1, submissions=14, judges=14)
     page = tree(client.get("/studies/trial/documents/0/?page=2"))
     shown = page.xpath("//*[@id='document']//th[starts-with(., '#')]/text()")
     (link,), (latex,) = page.xpath("//a[.='CSV']/@href"), page.xpath("//a[.='LaTeX']/@href")
-    assert len(shown) == 2 and [name for name in saved(client, link)[0] if name.startswith("#")] == shown
+    columns = [name for name in saved(client, link)[0] if name.startswith("#")]
+    assert len(columns) == 14 and columns[12:] == shown
     assert f"Sum & Mean & \\{shown[0]} & \\{shown[1]} \\\\" in client.get(latex).text
 
 

@@ -105,22 +105,25 @@ def download(request: HttpRequest, slug: str, name: str, ending: str) -> HttpRes
         scope = scope_in(request, study)
         if (name, ending) == ("votes", "csv"):
             return votes(request, scope)
-        report = to_download(request, scope, wanted)
-        if wanted and ending in ("csv", "xlsx"):
+        spreadsheet = ending in ("csv", "xlsx")
+        report = to_download(request, scope, wanted, spreadsheet)
+        if wanted and spreadsheet:
             report = replace(report, tables=[as_shown(each) for each in report.tables])
         return downloads.download(report, scope.name, ending, wanted)
     except UserError as error:
         raise Http404 from error
 
 
-def to_download(request: HttpRequest, scope: Scope, table: str) -> Report:
+def to_download(request: HttpRequest, scope: Scope, table: str, spreadsheet: bool) -> Report:
+    """A spreadsheet has room for all of a document's submissions. A printed table has those of one page."""
     from analysis.report.building import document_report, on_document, report_of
     from analysis.report.sections.document import COLUMNS
 
     if (key := request.GET.get("document")) is None:
         return report_of(scope, table)
     subject = on_document(scope, key)
-    return document_report(subject, key, page_of(request, len(subject.votes), COLUMNS)[1], scope.criterion)
+    across = slice(None) if spreadsheet else page_of(request, len(subject.votes), COLUMNS)[1]
+    return document_report(subject, key, across, scope.criterion)
 
 
 def votes(request: HttpRequest, scope: Scope) -> StreamingHttpResponse:
