@@ -71,7 +71,7 @@ def addresses(ada):
 
 def call(client, method, url):
     if method == "get":
-        return client.get(url)
+        return client.get(url, {"difference": 0.1} if url.endswith("/plan") else {})
     if url.endswith("upload"):
         return client.post(url, {"file": csv_file(), "source": "x", "model": "x"})
     ending = max((name for name in BODIES if url.endswith(f"/{name}")), key=len, default="")

@@ -186,6 +186,8 @@ def test_the_page_and_the_api_give_one_plan_for_the_documents_per_judge_that_wer
     (row,) = tables["plan"]
     assert row["submissions"] == 4 * row["judges"]
     assert page.all("//*[@class='headline']/text()") == [tables["notes"][0]["text"]]
+    make_study("hidden")
+    assert ada.api().get("studies/trial/plan", difference=0.3, pilot="hidden").status_code == 404
 
 
 @pytest.mark.parametrize("source", ["best-individual", "consensus"])
