@@ -49,6 +49,7 @@ study_settings = [
 study: list[URLPattern | URLResolver] = [
     private("", live.dashboard, "study"),
     private("news/", live.dashboard_news, "study-news"),
+    private("headline/", live.headline, "study-headline"),
     private("tables/<slug:name>/", reports.table, "study-table"),
     private("compare/", reports.compare, "study-compare"),
     private("download/<slug:name>.<slug:ending>", reports.download, "study-download"),

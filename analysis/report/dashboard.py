@@ -1,5 +1,6 @@
 """One page of the report as the live part of the dashboard, and of the public page."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.template.loader import render_to_string
@@ -9,7 +10,7 @@ from analysis.report.first_look import first_look, not_shown
 from analysis.report.pages import pages_of
 from analysis.report.renderings.cells import readable
 from analysis.report.renderings.page import card
-from analysis.report.snapshots import View
+from analysis.report.snapshots import HEADLINE, View
 from analysis.report.structure import Table
 from extraction.errors import UserError
 
@@ -25,12 +26,14 @@ def rendered(view: View) -> str:
     """Links are relative, so it does not matter who renders it, or under which path."""
     scope, pages = view.scope, pages_of(view.scope.studies)
     first = next(iter(pages.values()))
-    page = pages.get(view.page, first)
+    page = replace(first, sections=first.sections[:1]) if view.page == HEADLINE else pages.get(view.page, first)
     try:
         report = report_of(scope, page=page)
     except UserError as error:  # such as a final analysis of a study that has just been opened again
         return render_to_string("report/notes.html", {"error": error})
     tables = [table for table in report.tables if not (view.public and table.private)]
+    if view.page == HEADLINE:
+        return render_to_string("report/headline.html", {"tables": first_look(tables)})
     without_votes = report.counts.get("submissions") == 0
     context: dict[str, Any] = {
         "report": report,

@@ -9,24 +9,31 @@ import pandas as pd
 
 from analysis.report.renderings.cells import readable
 from analysis.report.structure import Table
+from extraction.common.wording import listing
 
 
 def first_look(tables: Iterable[Table]) -> list[Table]:
-    """Without the tables that have nothing to show, and with each compact table once for all criteria."""
+    """Without the tables that have nothing to show, and with each compact table once for all criteria.
+
+    Criteria whose headlines say different things stay apart.
+    """
     groups = defaultdict(list)
     for table in tables:
         if not (table.missing or table.repeats):
-            groups[table.name if table.compact else table.key].append(table)
-    return [replace(together(group), chart=None) if group[0].compact else group[0] for group in groups.values()]
+            said = (table.headline, table.meaning) if table.headline else ()
+            groups[table.name if table.compact else table.key, said].append(table)
+    return [together(group) if group[0].compact else group[0] for group in groups.values()]
 
 
 def together(tables: list[Table]) -> Table:
-    first = tables[0]
+    first = replace(tables[0], chart=None)
     if len(tables) == 1:
         return first
-    view = pd.concat({table.criterion: readable(table) for table in tables}, names=["Criterion"]).reset_index(0)
     sentences = (sentence for table in tables for sentence in re.split(r"(?<=\.) (?=[A-Z])", table.note))
     title, note = first.title.removesuffix(f" ({first.criterion})"), " ".join(dict.fromkeys(sentences)).strip()
+    if first.headline:
+        return replace(first, title=f"{title} ({listing(table.criterion for table in tables)})", note=note)
+    view = pd.concat({table.criterion: readable(table) for table in tables}, names=["Criterion"]).reset_index(0)
     return replace(first, title=title, note=note, view=view, grouped=True, criterion="", number=0)
 
 

@@ -22,6 +22,7 @@ from judging.models import Answer, Study
 
 logger = logging.getLogger(__name__)
 
+HEADLINE = "headline"  # in place of a page: only the opening sentences, for the list of studies
 SMALL = 15_000  # submissions times sources, up to which opening the page waits for fresh figures
 WATCHING = timedelta(seconds=30)  # after the last look
 KEPT = timedelta(days=1)  # after the last look

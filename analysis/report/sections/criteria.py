@@ -96,7 +96,7 @@ def chart(parts: Sequence[Subject], frames: list[pd.DataFrame]) -> Chart:
         axes.set_xlabel(axis)
         axes.locator_params(axis="x", nbins=5)
 
-    height = charts.rows_height(len(labels) * (0.5 + len(parts) / 3) + len(parts) / 3)
+    height = charts.rows_height(len(labels) * (0.4 + len(parts) / 4) + len(parts) / 3)
     return Chart(draw, f"Chart of the table: {axis.lower()}, with an interval for each source and criterion.", height)
 
 

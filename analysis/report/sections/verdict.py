@@ -22,6 +22,7 @@ def tables(subject: Subject) -> list[Table]:
             headline=wording.headline(),
             note=" ".join(one_address(subject)) if subject.verdict.withheld else "",
             view=pd.DataFrame(),
+            compact=True,
         )
     ]
 

@@ -102,7 +102,11 @@ class Wording:
             return f"{self._names(leaders)} share the lead: none is better in both precision and good phrases found."
         if not claim.wins:
             return ""
-        return f"{self._names(leaders)} lead, and the votes cannot {'' if self._ended else 'yet '}separate them."
+        apart = f"the votes cannot {'' if self._ended else 'yet '}separate them"
+        if leaders == claim.ranking[: len(leaders)]:
+            return f"{self._names(leaders)} lead, and {apart}."
+        # One of them ranks below a beaten source, so it does not lead. The votes only fail to rule it out.
+        return f"The best source is one of {self._names(leaders)}, and {apart}."
 
     def _trade_off(self) -> Iterator[str]:
         """Where no test decides, a short list's high score must still not pass for a win."""

@@ -15,6 +15,7 @@ from tests.support.factories import make_study
 PAGES = [
     "",
     "news/",
+    "headline/",
     "tables/consensus/",
     "compare/",
     "documents/",

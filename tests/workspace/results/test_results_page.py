@@ -27,7 +27,8 @@ def test_the_first_page_has_the_verdicts_and_each_main_table_once_and_computes_n
     monkeypatch.delattr("analysis.report.sections.agreement.dawid_skene")
     page = tree(client.get("/studies/trial/"))
     main = ["summary", "comparisons", "cooccurrence", "precision_recall", "anova"]
-    assert page.xpath("//*[@id='results']/section/@id") == ["verdicts-1", "verdicts-2", *main]
+    assert list(dict.fromkeys(page.xpath("//section/@data-table"))) == ["verdicts", *main]
+    assert page.xpath("//section[@data-table != 'verdicts']/@id") == main
     assert page.xpath("//*[@id='comparisons']//tr[@class='group']//text()") == ["Fit", "Style"]
     assert len(page.xpath("//*[@id='comparisons']//thead//th")) == 5
     (link,) = page.xpath("//*[@id='comparisons']//a[.='CSV']/@href")
@@ -38,17 +39,19 @@ def test_the_first_page_has_the_verdicts_and_each_main_table_once_and_computes_n
 def test_no_card_is_empty(owner, client):
     make_study(owner=owner, criterion=["Fit: Does it fit?", "Style: Is it well put?"])
     first, details = (tree(client.get("/studies/trial/", {"page": name})) for name in ("", "details"))
-    assert first.xpath("//*[@id='results']/section/@id") == ["verdicts-1", "verdicts-2"]
+    assert first.xpath("//*[@id='results']/section//h2/text()") == ["Verdict (Fit and Style)"]
     assert "Waiting for the first vote" in first.text_content()
     assert details.xpath("//*[@id='results']/section/@id") == ["coverage"]
 
 
-def test_the_public_page_and_the_saved_report_have_the_same_headline(judged, client):
+def test_the_public_page_the_saved_report_and_the_list_of_studies_have_the_same_headline(judged, client):
     judged(submissions=60, judges=12, size=20).change(public_token="t0ken")
     paths = ["/studies/trial/", "/results/t0ken/", "/studies/trial/download/report.html"]
     assert [tree(client.get(path)).xpath("//*[@class='headline']/text()") for path in paths] == [
         ["author is best."]
     ] * 3
+    (link,) = tree(client.get("/studies/")).xpath("//@data-headline")
+    assert tree(client.get(link)).xpath("//strong/text()") == ["author is best."]
 
 
 def test_side_by_side_shows_every_source(judged, client):

@@ -92,6 +92,13 @@ def dashboard_news(request: HttpRequest, slug: str) -> HttpResponse:
         raise Http404 from error
 
 
+@never_cache
+def headline(request: HttpRequest, slug: str) -> HttpResponse:
+    """The list of studies fetches these one by one, so that it need not wait for any."""
+    snapshot, _ = snapshots.for_page(View(Scope.of(study_or_404(request, slug)), page=snapshots.HEADLINE))
+    return HttpResponse(snapshot.html)
+
+
 def public_view(request: HttpRequest, token: str) -> View:
     """A visitor chooses only a page and a criterion, so they can reach no other study, and cause little work."""
     study, criterion = get_object_or_404(Study, public_token=token), request.GET.get("criterion", "")

@@ -121,6 +121,6 @@ def anova(subject: Subject) -> Table:
         subject.no_votes or missing,
         headings={"sum_squares": "Sum of squares"},
         blanks=dict.fromkeys(["mean_square", "f", "p"], ""),
-        digits=4,
+        digits=2,
         compact=True,
     )
