@@ -4,6 +4,7 @@ import math
 import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -50,8 +51,8 @@ class PlanInputs:
     pay: float | None = None
     criterion: str = ""
 
-    def filled(self, **known: object) -> "PlanInputs":
-        return PlanInputs(**(asdict(self) | {name: known[name] for name in known if getattr(self, name) is None}))
+    def filled(self, **known: Any) -> "PlanInputs":
+        return replace(self, **{name: value for name, value in known.items() if getattr(self, name) is None})
 
 
 def plan_study(inputs: PlanInputs, study: Study | None = None, pilot: Study | Sequence[CriterionVotes] = ()) -> Report:

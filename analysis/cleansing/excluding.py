@@ -148,7 +148,8 @@ def overlapping(study: Study, lifted: Sequence[Exclusion]) -> Exclusion | None:
     in_force = history(study).filter(lifted=None)
     places = defaultdict(list)
     for part in batches(lifted):
-        judges, answers = [each.judge_id for each in part], [each.answer_id for each in part]
+        judges = [each.judge_id for each in part if each.judge_id]
+        answers = [each.answer_id for each in part if each.answer_id]
         theirs = study.answers.filter(pk__in=answers).values("judge")
         same = Q(judge__in=judges) | Q(judge__in=theirs) | Q(answer__in=answers) | Q(answer__judge__in=judges)
         if found := in_force.filter(same).first():
