@@ -66,6 +66,12 @@ class Options:
         "Ask for indispensable phrases",
         "In a checklist, judges also mark up to five phrases as indispensable, and type in any that are missing.",
     )
+    add_phrases: bool = option(
+        False,
+        "Design",
+        "Let judges add phrases",
+        "Judges of single phrases can add those that no source offered. With a vocabulary, they search its subjects.",
+    )
     shuffle: bool = option(
         False,
         "Design",

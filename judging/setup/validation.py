@@ -80,6 +80,10 @@ def check_design(options: Options, sources: list[str]) -> None:
     require(1 <= len(sources) <= MAX_SOURCES, f"A study needs 1 to {MAX_SOURCES} sources.")
     require(len(set(sources)) == len(sources), "A source is named twice. Name each once.")
     require(design.indispensable or not options.indispensable, "Only a checklist takes indispensable phrases.")
+    require_option(
+        design.unit == "phrase" or not options.add_phrases,
+        "{add_phrases} needs a design that judges single phrases: checklist or phrase-rating.",
+    )
     require(design.rated or options.scale == Options.scale, "Only rating designs take a scale.")
     require_option(
         options.sources_per_page != 1, "{sources_per_page} must be 2 or more, so that sources can be compared."
