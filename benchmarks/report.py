@@ -172,14 +172,14 @@ def benchmark(installation, sizes):
         installation.run("create_study", f"twelve-{size}", "--corpus=reuters", f"--sources=author,{ELEVEN}")
         call("fill", f"twelve-{size}", size)
         call("exclude_some", f"twelve-{size}")
-    rows = [row(f"Rendering a dashboard: {design}", design, "dashboard", 3) for design in DESIGNS]
+    rows = [row(f"Rendering the first page: {design}", design, "dashboard", 3) for design in DESIGNS]
     rows += [
         row("Twelve sources and exclusions", "twelve", "dashboard", 1),
         row("Opening an unchanged dashboard", "checklist", "page", 20, "ms"),
         row("Polling an unchanged dashboard", "checklist", "poll", 20, "ms"),
         row("The list of judged documents", "checklist", "documents", 5, "ms"),
         row("One document's votes", "checklist", "document", 5, "ms"),
-        row("The dashboard with four criteria", "four", "dashboard", 2),
+        row("The first page with four criteria", "four", "dashboard", 2),
         row("The whole report as JSON", "checklist", "json", 2),
         row("The same with four criteria", "four", "json", 2),
         row("Exporting the votes", "checklist", "export", 2),

@@ -106,7 +106,7 @@ class Wording:
         if leaders == claim.ranking[: len(leaders)]:
             return f"{self._names(leaders)} lead, and {apart}."
         # One of them ranks below a beaten source, so it does not lead. The votes only fail to rule it out.
-        return f"The best source is one of {self._names(leaders)}, and {apart}."
+        return f"The best source is {self._names(leaders, 'or')}, but {apart}."
 
     def _trade_off(self) -> Iterator[str]:
         """Where no test decides, a short list's high score must still not pass for a win."""
@@ -123,9 +123,10 @@ class Wording:
     def _difference(self, figure: float) -> str:
         return DESIGNS[self.setup.design].difference(figure)
 
-    def _names(self, sources: list[int]) -> str:
+    def _names(self, sources: list[int], joined_by: str = "and") -> str:
         names = [self.setup.labels[source] for source in sources]
-        return listing(names if len(names) <= MOST_NAMED else [*names[:3], count(len(names) - 3, "other source")])
+        *first, last = names if len(names) <= MOST_NAMED else [*names[:3], count(len(names) - 3, "other source")]
+        return f"{', '.join(first)} {joined_by} {last}" if first else last
 
     def _open(self, claim: Claim) -> list[Comparison]:
         # No more votes will come for a retired source, and its defeat is all that was asked.

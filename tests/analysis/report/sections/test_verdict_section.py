@@ -220,7 +220,7 @@ def test_a_pair_that_only_these_judges_decide_is_charted_with_their_interval():
 def test_a_source_that_is_unbeaten_only_for_lack_of_votes_is_not_said_to_lead():
     votes = votes_with(HIGH, [3] * 100, LOW)
     rare = replace(votes, scores=votes.scores[(votes.scores["source"] < 2) | (votes.scores["submission"] < 2)])
-    assert table_of(rare).headline.startswith("The best source is one of A and C, and the votes cannot yet separate")
+    assert table_of(rare).headline.startswith("The best source is A or C, but the votes cannot yet separate")
 
 
 def test_a_panels_summary_speaks_of_the_judges_who_have_come():
