@@ -49,11 +49,12 @@ def test_no_preview_result_or_public_page_holds_them(study, ben):
     urls += [
         "/studies/",
         "/studies/trial/",
+        "/studies/trial/?page=for-your-paper",
         *(f"/studies/trial/download/report.{ending}" for ending in ("json", "html", "tex")),
     ]
     urls += ["/api/studies", *(f"/api/studies/trial/{end}" for end in ("report", "votes", "votes.csv"))]
     assert [url for url in urls if b"S3CRET" in read(ben, url)] == []
-    public = Client().get(reverse("public-study", args=["public"]))
+    public = Client().get(reverse("public-study", args=["public"]), {"page": "for-your-paper"})
     assert public.status_code == 200 and b"S3CRET" not in public.content
     for action in ("copy/", "archive/"):
         assert ben.client.get(f"/studies/trial/settings/{action}").status_code == 403

@@ -61,11 +61,11 @@ def test_another_source_is_neither_named_nor_scored(corpus, ben):
     assert all(response.status_code == 200 for response in answers(ben, {"gold": "unpublished"}))
 
 
-@pytest.mark.parametrize("page", ["", "news/", "tables/automatic/", "download/report.html"])
+@pytest.mark.parametrize("page", ["?page=details", "news/?page=details", "tables/automatic/", "download/report.html"])
 def test_the_default_gold_source_is_scored_only_for_a_reader_of_the_corpus(corpus, ada, ben, page):
     Study.named("trial").shared_with.add(ada.user)
-    ada.open("/studies/trial/")
-    ben.open("/studies/trial/")
+    ada.open("/studies/trial/?page=details")
+    ben.open("/studies/trial/?page=details")
     assert SCORED in ada.client.get(f"/studies/trial/{page}").content.decode()
     shown = ben.client.get(f"/studies/trial/{page}").content.decode()
     assert SCORED not in shown and "which is not one of the study" in shown
@@ -73,7 +73,7 @@ def test_the_default_gold_source_is_scored_only_for_a_reader_of_the_corpus(corpu
 
 def test_the_public_page_and_the_api_keep_to_the_study(corpus, ben):
     assert ben.api().get("studies/trial/report").json()["tables"]["automatic"] == []
-    for page in ("", "news/"):
+    for page in ("?page=details", "news/?page=details"):
         shown = Client().get(f"/results/{'t' * 32}/{page}").content.decode()
         assert SCORED not in shown and "which is not one of the study" in shown
 

@@ -30,11 +30,10 @@ RATES = {"author": 0.9, "random": 0.1}
 def verdict(*arguments):
     """The pair's row, and all that is said about it."""
     out = io.StringIO()
-    call_command("report", *map(str, arguments), "--table", "comparisons", "--format", "json", stdout=out)
+    call_command("report", *map(str, arguments), "--format", "json", stdout=out)
     tables = json.loads(out.getvalue())["tables"]
-    return tables["comparisons"][0], " ".join(
-        [tables["verdicts"][0]["verdict"], *(note["text"] for note in tables["notes"])]
-    )
+    notes = [note["text"] for note in tables["notes"] if note["about"] in (None, "verdicts", "comparisons")]
+    return tables["comparisons"][0], " ".join([tables["verdicts"][0]["verdict"], *notes])
 
 
 def exported(study, folder):

@@ -53,7 +53,8 @@ class Wording:
     def certainty(self) -> str:
         """For whom the headline holds, and what would settle the rest."""
         verdict, lead = self.verdict, self._lead(self.verdict.given)
-        said, sure = [], f"With {1 - ALPHA:.0%} confidence, this holds"
+        said: list[str] = []
+        sure = f"With {1 - ALPHA:.0%} confidence, this holds"
         if not lead:
             said += self._trade_off()
             gap = max((each.largest for pair in self._open(verdict.given) for each in pair.intervals), default=0)

@@ -123,7 +123,7 @@ def test_the_record_says_who_judged_and_holds_no_secret(judged, tables):
         ([], "Name a study"),
         (["other"], "no study named"),
         (["trial", "--gold", "kea"], "no source 'kea'"),
-        (["trial", "--table", "x"], "Choose from comparisons"),
+        (["trial", "--table", "x"], "Choose from verdicts"),
         (["trial", "--by", "age"], "cannot be split by 'age'"),
         (["trial", "--document", "d9"], "no document 'd9'"),
         (["trial", "--output", "x.doc"], "must end in"),

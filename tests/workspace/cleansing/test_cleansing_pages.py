@@ -54,7 +54,7 @@ def test_the_public_page_names_no_judge(client, study, careless, judge):
         judge("grain", pages=1, address="198.51.100.2")
     exclude(study, "A test run", judges=[careless])
     study.change(public_token="t" * 32)
-    shown = client.get(reverse("public-study", args=[study.public_token])).content.decode()
+    shown = client.get(reverse("public-study", args=[study.public_token]), {"page": "quality"}).content.decode()
     assert "Many judges from one address" in shown
     assert not any(code in shown for code in study.judges.values_list("code", flat=True))
 
