@@ -25,6 +25,7 @@ CASES = {
 
 def plans(studies: int) -> Iterator[list[str]]:
     """The median submissions planned for 80% power, and the studies of the planned size that end with the winner."""
+    studies = studies * 10 // 3  # they are quick, and the shares lie close together
     yield ["Plan", "Live", "Fixed size", "Plans that found no size"]
     for name, case in CASES.items():
         rng, cells, run = np.random.default_rng(crc32(name.encode())), [], 0
