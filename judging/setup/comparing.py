@@ -40,6 +40,28 @@ def differences(one: Study, other: Study) -> list[str]:
     return found
 
 
+def graded_rounds(study: Study, criterion: int = 0) -> dict[Study, int]:
+    """The rounds whose votes make the study's grades, oldest first, with the criterion's position in each.
+
+    Simulated rounds count only while people have voted in none of the others.
+    """
+    alike = {each: at for each in study.rounds() if (at := same_criterion(study, criterion, each)) is not None}
+    people = any(each.answers.exists() for each in alike if not each.simulated)
+    return {each: at for each, at in alike.items() if not (people and each.simulated)}
+
+
+def same_criterion(one: Study, at: int, other: Study) -> int | None:
+    """Where the other study asks this criterion's question on the same scale, if it does."""
+    name, first, second = criterion_names(one)[at], one.options, other.options
+    other_name, theirs = matching_names(one, other)[name], criterion_names(other)
+    if first.design != second.design or other_name not in theirs or scales(first)[name] != scales(second)[other_name]:
+        return None
+    for ours, their in {"": "", name: other_name}.items():
+        if questions(second)[their] not in versions_of(ours, questions(first)[ours], one, other):
+            return None
+    return theirs.index(other_name)
+
+
 def scales(options: Options) -> dict[str, dict[int, str]]:
     """By criterion. A study without criteria has one, with an empty name."""
     names = [criterion.name for criterion in options.criteria] or [""]

@@ -1,0 +1,117 @@
+"""One grade for each document and phrase, from the votes of a study and its rounds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+from django.db.models import QuerySet
+
+from analysis.stored_votes import any_of, columns, decoded, flattened, starts
+from extraction.errors import Note, UserError
+from extraction.text.normal import normalise
+from judging.criteria import position_in
+from judging.designs import design_of
+from judging.exclusions import ExcludedPhrases, counted
+from judging.models import Item, Study
+from judging.setup.comparing import graded_rounds, same_criterion
+from judging.setup.pooling import duplicate_key
+
+PHRASE = ["document", "key"]  # what makes a phrase the same one in every round
+
+
+@dataclass(frozen=True, eq=False)
+class Grades:
+    study: Study
+    rounds: list[Study]  # those that ask the same question on the same scale, oldest first
+    criterion: int  # its position in `study`
+    gains: dict[int, float]  # what each point of the scale is worth, from the lowest point up
+    key: Callable[[str], str]  # phrases with the same key are one phrase
+    # A row for each vote: round (its place in `rounds`), submission, judge, document (three primary keys),
+    # key, phrase (as shown), value, gain, and struck (whether an exclusion has removed its tick).
+    votes: pd.DataFrame
+
+    @property
+    def notes(self) -> list[Note]:
+        simulated = any(each.simulated for each in self.rounds)
+        notes = [Note("These votes are simulated.", warning=True)] if simulated else []
+        for each in self.study.rounds():
+            if each not in self.rounds:
+                alike = same_criterion(self.study, self.criterion, each) is not None
+                why = "its votes are simulated" if alike else "its question or its scale is not the same"
+                notes.append(Note(f"The round {each} is left out, because {why}."))
+        return notes
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each phrase that has a grade: document, key, phrase (as first shown), grade and votes."""
+        groups = self.votes.groupby(PHRASE, sort=False)
+        return groups.agg(phrase=("phrase", "first"), grade=("gain", "mean"), votes=("gain", "size")).reset_index()
+
+
+def grades_of(study: Study, criterion: str = "", gains: str = "") -> Grades:
+    """`gains` is written as 0,0,1."""
+    if study.options.design_description.unit != "phrase":
+        raise UserError(f"The judges of {study} voted on whole sets of phrases, so single phrases have no grades.")
+    at = position_in(study, criterion)
+    design = design_of(study.options.by_criterion[at])
+    worth = gains_of(gains, range(int(design.low), int(design.high) + 1))
+    rounds, key = graded_rounds(study, at), cache(duplicate_key(study.options, study.corpus))
+    parts = [round_votes(each, rounds[each], key).assign(round=number) for number, each in enumerate(rounds)]
+    votes = pd.concat(parts, ignore_index=True)
+    return Grades(study, list(rounds), at, worth, key, votes.assign(gain=votes["value"].map(worth).astype(float)))
+
+
+def gains_of(written: str, points: range) -> dict[int, float]:
+    try:
+        gains = [float(word) for word in written.replace(",", " ").split()] or np.linspace(0, 1, len(points)).tolist()
+    except ValueError:
+        gains = []
+    if len(gains) != len(points) or not all(0 <= gain <= 1 for gain in gains) or gains != sorted(gains):
+        example = ",".join(["0"] * (len(points) - 1) + ["1"])
+        raise UserError(
+            f"The gains must be {len(points)} numbers from 0 to 1, one for each point of the scale "
+            f"from the worst to the best, such as {example}. No gain may be lower than the one before it."
+        )
+    return dict(zip(points, gains, strict=True))
+
+
+def round_votes(study: Study, criterion: int, key: Callable[[str], str]) -> pd.DataFrame:
+    """Every vote that counts, also on a phrase that none of the round's own sources offers."""
+    *numbers, shown, values = columns(counted(study).order_by("id"), ["id", "judge", "item"], ["shown", "values"])
+    submissions, judges, voted_on = (np.array(each, np.int64) for each in numbers)
+    items = Item.objects.filter(pk__in=any_of(voted_on)).order_by("id")
+    ids, documents, pools = columns(items, ["id", "document"], ["phrases"])
+    pools = list(decoded(pools))
+    index, lengths = flattened(decoded(shown))
+    item = np.repeat(np.searchsorted(ids, voted_on), lengths)
+    phrase = starts(np.fromiter(map(len, pools), np.int64))[item] + index
+    texts = np.fromiter(chain.from_iterable(pools), object)
+    votes = pd.DataFrame(
+        {
+            "submission": np.repeat(submissions, lengths),
+            "judge": np.repeat(judges, lengths),
+            "document": np.array(documents, np.int64)[item],
+            "key": pd.Series(np.fromiter(map(key, texts), object)[phrase], dtype=object),
+            "phrase": pd.Series(texts[phrase], dtype=object),
+            "value": flattened(decoded(values))[0][criterion :: len(study.options.by_criterion)],
+            "struck": False,
+        }
+    )
+    if (excluded := ExcludedPhrases(study)).phrases:
+        votes["struck"] = struck(items, excluded)[phrase]
+    if study.options.design_description.ticked:  # an excluded phrase loses its tick, but a rating is left out
+        return votes.assign(value=votes["value"].where(~votes["struck"], 0))
+    return votes[~votes["struck"]]
+
+
+def struck(items: QuerySet[Item], excluded: ExcludedPhrases) -> np.ndarray:
+    """For each phrase of each item, whether it is excluded for all the sources that offer it."""
+    found = []
+    for document, phrases, lists in items.values_list("document__key", "phrases", "lists"):
+        for index, phrase in enumerate(map(normalise, phrases)):
+            sources = [at for at, offer in enumerate(lists) if index in offer] if phrase in excluded.phrases else []
+            found.append(all(excluded.covers(phrase, document, source) for source in sources or [None]))
+    return np.array(found, bool)
