@@ -13,9 +13,9 @@ parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(ALL))
 parser.add_argument("--quick", action="store_true", help="Smaller runs, to see that they work.")
 arguments = parser.parse_args()
 
-failed = []
+failed, options = [], ["--quick"] if arguments.quick else []
 for name in arguments.names or ALL:
     print(f"\n## {name}", flush=True)
-    if subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *["--quick"] * arguments.quick]).returncode:
+    if subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *options]).returncode:
         failed.append(name)
 sys.exit(f"These failed: {', '.join(failed)}" if failed else 0)

@@ -15,7 +15,7 @@ from benchmarks import potato
 from benchmarks.common import cpu_seconds, print_table
 from extraction.corpora.files import files_of
 from extraction.corpora.formats import read_corpus
-from extraction.corpora.tabular.columns import Columns
+from extraction.corpora.options import Columns
 from judging.setup.presets import PRESETS
 from tests.support.data import REUTERS, data_folder
 from tests.support.http_judges import Browser, Judge

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from extraction.common.progress import Progress, silent
 from extraction.common.wording import count, listing
+from extraction.corpora.options import Columns
 from extraction.corpora.records import Record, some
 from extraction.corpora.survey import Summary
-from extraction.corpora.tabular.columns import Columns
 from extraction.errors import UserError
 from extraction.importing import Imported, imported_lists, imported_run, surveyed
 from extraction.models import Corpus

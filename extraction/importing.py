@@ -15,10 +15,10 @@ from extraction.common.progress import Progress, silent
 from extraction.corpora import AUTHOR
 from extraction.corpora.files import files_of
 from extraction.corpora.formats import read_corpus
+from extraction.corpora.options import Columns
 from extraction.corpora.outputs import read_output
 from extraction.corpora.shifts import shifted_lists
 from extraction.corpora.survey import Summary, Survey
-from extraction.corpora.tabular.columns import Columns
 from extraction.corpora.vocabulary import Vocabulary, read_vocabulary
 from extraction.errors import UserError
 from extraction.models import Corpus, Run, VocabularySubject

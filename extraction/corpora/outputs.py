@@ -13,6 +13,7 @@ from extraction.corpora.files import File
 from extraction.corpora.formats import refuse_columns, refuse_other_kinds, sheets, texts
 from extraction.corpora.ids import Ids
 from extraction.corpora.lists import phrase_lists
+from extraction.corpora.options import Columns
 from extraction.corpora.records import Reading, Record, left_out, one_line, some
 from extraction.corpora.survey import SAMPLES, Summary, summarise
 from extraction.corpora.tabular.cells import MISSING
@@ -24,7 +25,6 @@ from extraction.corpora.tabular.columns import (
     ROW_LABELS,
     SYSTEM,
     ColumnError,
-    Columns,
     find,
     named,
     numbered,

@@ -9,7 +9,7 @@ from typing import Any
 from extraction.common.wording import count
 from extraction.corpora import AUTHOR
 from extraction.corpora.files import File, Origin, encoding_notes, printable
-from extraction.corpora.splits import named_in_path
+from extraction.corpora.splits import named_by_files, named_in_path
 from extraction.errors import UserError
 
 MAX_DOCUMENT = 12_000_000  # characters
@@ -86,6 +86,12 @@ def one_line(text: str) -> str:
 def split_of(file: File) -> str:
     """The split that the innermost such folder names."""
     return next(filter(None, map(named_in_path, reversed(file.folders))), "")
+
+
+def splits_of(files: list[File]) -> dict[File, str]:
+    """For files that each hold many documents. One file by itself is no split."""
+    named = zip(files, named_by_files([file.path.stem for file in files]), strict=True)
+    return {file: (name or split_of(file)) if len(files) > 1 else "" for file, name in named}
 
 
 def some(names: Iterable[object], shown: int = 5) -> str:

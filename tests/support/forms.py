@@ -16,9 +16,9 @@ from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from extraction.corpora.files import files_of
 from extraction.corpora.formats import read_corpus
+from extraction.corpora.options import Columns
 from extraction.corpora.outputs import read_output
 from extraction.corpora.survey import Survey
-from extraction.corpora.tabular.columns import Columns
 
 DOCUMENTS = [
     (

@@ -7,8 +7,8 @@ from statistics import mean
 from extraction.corpora import AUTHOR
 from extraction.corpora.files import files_of
 from extraction.corpora.formats import read_corpus
+from extraction.corpora.options import Columns
 from extraction.corpora.survey import Survey
-from extraction.corpora.tabular.columns import Columns
 from extraction.text.match import rule_named
 from extraction.text.scores import score
 from tests.support.data import REUTERS, data_folder

@@ -40,7 +40,7 @@ class Checks:
                 self._answer(row)
             case ModelAnswerRow(failure=""):
                 self._answer(row)
-                sets = len(row.shown) * (self.options.design_description.unit == "set")
+                sets = len(row.shown) if self.options.design_description.unit == "set" else 0
                 require(
                     len(row.places) == sets and sets in (0, len(row.scores)), "there is not one place for each set."
                 )

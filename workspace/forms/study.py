@@ -45,7 +45,7 @@ def study_field(option: Field) -> forms.Field:
 def source_choices(corpus: Corpus, model: Study | None) -> list[tuple[str, str]]:
     """The newest versions, then the earlier ones, then those that only the study to start from still has."""
     newest, versions = corpus.sources(), corpus.versions()
-    choices = {name: name + f" (version {run.version})" * (run.version > 1) for name, run in newest.items()}
+    choices = {name: f"{name} (version {run.version})" if run.version > 1 else name for name, run in newest.items()}
     for run in [*reversed(versions), *stored_runs(model)]:
         if run.corpus_id == corpus.pk and all(run.version_key != each.version_key for each in newest.values()):
             kind = "deleted" if run.deleted else "earlier"

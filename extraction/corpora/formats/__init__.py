@@ -7,8 +7,9 @@ from itertools import islice
 from extraction.common.wording import listing
 from extraction.corpora.files import File
 from extraction.corpora.formats import annif, inspec, jats, lines, reuters, sheets, tagged, texts
+from extraction.corpora.options import Columns
 from extraction.corpora.records import Reading, left_out, some
-from extraction.corpora.tabular.columns import Columns, find, paired
+from extraction.corpora.tabular.columns import find, paired
 from extraction.corpora.tabular.tables import is_spaced
 from extraction.errors import UserError
 

@@ -7,9 +7,8 @@ from itertools import count, islice
 from extraction.corpora import AUTHOR
 from extraction.corpora.faults import each_file
 from extraction.corpora.files import File
-from extraction.corpora.records import Reading, Record, split_of
-from extraction.corpora.splits import named_by_files
-from extraction.corpora.tabular.columns import Columns
+from extraction.corpora.options import Columns
+from extraction.corpora.records import Reading, Record, splits_of
 from extraction.corpora.vocabulary import uris_in
 from extraction.errors import UserError
 
@@ -31,11 +30,10 @@ def _is_corpus(file: File) -> bool:
 
 
 def read(files: list[File], columns: Columns) -> Reading:
-    splits = dict(zip(files, named_by_files([file.path.stem for file in files]), strict=True))
+    splits = splits_of(files)
     reading, numbers = Reading("Annif TSV", ()), count(1)
 
     def records(file: File) -> Iterator[Record]:
-        split = (splits[file] or split_of(file)) if len(files) > 1 else ""
         for number, line in enumerate(file.lines(), 1):
             if line.strip():
                 where, (text, _, subjects) = f"{file}, line {number}", line.partition("\t")
@@ -44,7 +42,7 @@ def read(files: list[File], columns: Columns) -> Reading:
                     raise UserError(f"{where}: expected a text, a tab and URIs such as <http://example.org/1>.")
                 reading.invented_ids += 1
                 cell = " ".join(f"<{uri}>" for uri in uris)
-                yield Record(where, str(next(numbers)), text=text.strip(), split=split, lists={AUTHOR: cell})
+                yield Record(where, str(next(numbers)), text=text.strip(), split=splits[file], lists={AUTHOR: cell})
 
     reading.records = each_file(files, records, columns.skip_bad_files, reading.warnings)
     return reading

@@ -3,9 +3,9 @@
 from extraction.corpora import AUTHOR
 from extraction.corpora.faults import each_file
 from extraction.corpora.files import File
+from extraction.corpora.options import Columns
 from extraction.corpora.records import Reading, Record, split_of
 from extraction.corpora.tabular.cells import clean_phrases
-from extraction.corpora.tabular.columns import Columns
 
 SOURCES = {".uncontr": AUTHOR, ".contr": "controlled"}
 

@@ -8,9 +8,9 @@ from extraction.corpora import AUTHOR
 from extraction.corpora.faults import each_file
 from extraction.corpora.files import File
 from extraction.corpora.markup import parse_xml, running_text
+from extraction.corpora.options import Columns
 from extraction.corpora.records import Reading, Record, split_of
 from extraction.corpora.tabular.cells import divide, own_separator
-from extraction.corpora.tabular.columns import Columns
 from extraction.errors import UserError
 
 BLOCKS = {"p", "title", "sec", "list-item", "disp-quote", "def-item", "disp-formula"}

@@ -10,10 +10,10 @@ from extraction.common.wording import count
 from extraction.corpora import AUTHOR
 from extraction.corpora.faults import each_file
 from extraction.corpora.files import File
+from extraction.corpora.options import Columns
 from extraction.corpora.records import Reading, Record, split_of
 from extraction.corpora.splits import named_in_path
 from extraction.corpora.tabular.cells import literal, own_separator
-from extraction.corpora.tabular.columns import Columns
 from extraction.errors import UserError
 
 SOURCE = re.compile(r"(?<![a-z])(?:src|source)(?![a-z])", re.IGNORECASE)

@@ -8,8 +8,8 @@ from dataclasses import replace
 from extraction.corpora import AUTHOR
 from extraction.corpora.faults import each_file
 from extraction.corpora.files import File
+from extraction.corpora.options import Columns
 from extraction.corpora.records import Reading, Record, split_of
-from extraction.corpora.tabular.columns import Columns
 from extraction.errors import UserError
 
 LABEL = "Reuters"

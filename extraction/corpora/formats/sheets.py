@@ -12,8 +12,9 @@ from extraction.corpora.faults import each_file
 from extraction.corpora.files import File
 from extraction.corpora.formats.lines import titled
 from extraction.corpora.formats.texts import ids_of
-from extraction.corpora.records import Reading, Record, split_of
-from extraction.corpora.splits import STANDARD, named_by_files
+from extraction.corpora.options import Columns
+from extraction.corpora.records import Reading, Record, splits_of
+from extraction.corpora.splits import STANDARD
 from extraction.corpora.tabular import jsons, parquet, tables
 from extraction.corpora.tabular.cells import MISSING, Parts, literal
 from extraction.corpora.tabular.columns import (
@@ -24,7 +25,6 @@ from extraction.corpora.tabular.columns import (
     ROW_LABELS,
     SYSTEM,
     ColumnError,
-    Columns,
     find,
     header_names,
     named,
@@ -67,12 +67,12 @@ def documents_table(file: File, columns: Columns) -> InputTable:
 
 
 def read(files: list[File], columns: Columns) -> Reading:
-    splits = dict(zip(files, named_by_files([file.path.stem for file in files]), strict=True))
+    splits = splits_of(files)
     reading = Reading("", ())
     numbers = count(1)
     by_text: dict[int, str] = {}
     single = [file for file in files if file.suffix == ".json" and len(files) > 1]  # as in Annif's folders
-    names = dict(zip(single, ids_of(single), strict=True)) if single else {}
+    names = dict(zip(single, ids_of(single), strict=True))
 
     def records(file: File) -> Iterator[Record]:
         layout = Layout(documents_table(file, columns), columns)
@@ -80,9 +80,8 @@ def read(files: list[File], columns: Columns) -> Reading:
         reading.total = (reading.total or 0) + layout.table.size
         reading.roles |= layout.roles()
         reading.notes += layout.table.notes
-        split = (splits[file] or split_of(file)) if len(files) > 1 else ""
         for number, cells in layout.table.rows():
-            record, ordinal = layout.record(number, cells, split), next(numbers)
+            record, ordinal = layout.record(number, cells, splits[file]), next(numbers)
             if not record.key and file in names and layout.table.size == 1:
                 record.key = names[file]
             elif not record.key and layout.by_system:  # each text comes once for each system

@@ -10,8 +10,8 @@ from itertools import count, islice
 from extraction.corpora import AUTHOR
 from extraction.corpora.faults import each_file
 from extraction.corpora.files import File
+from extraction.corpora.options import Columns
 from extraction.corpora.records import Reading, Record
-from extraction.corpora.tabular.columns import Columns
 from extraction.errors import UserError
 
 

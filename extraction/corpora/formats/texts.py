@@ -6,6 +6,7 @@ import logging
 import re
 import unicodedata
 from collections import Counter
+from os.path import commonprefix
 
 from extraction.common.wording import count
 from extraction.corpora import AUTHOR
@@ -13,9 +14,9 @@ from extraction.corpora.faults import each_file
 from extraction.corpora.files import File, printable
 from extraction.corpora.keyword_lines import HEADING, LABEL
 from extraction.corpora.markup import read_html
+from extraction.corpora.options import Columns
 from extraction.corpora.records import MAX_DOCUMENT, Reading, Record, some, split_of
 from extraction.corpora.tabular.cells import MAX_PHRASE, divide_column, literal
-from extraction.corpora.tabular.columns import Columns
 from extraction.errors import UserError
 
 HTML = {".html", ".htm", ".xhtml"}
@@ -80,9 +81,7 @@ def _pairing(file: File) -> tuple[str, ...]:
 def ids_of(files: list[File]) -> list[str]:
     """A file's name without its suffix; with its folder where two have the same."""
     uses = Counter(file.path.stem for file in files)
-    shared = 0
-    while all(len(file.folders) > shared and file.folders[shared] == files[0].folders[shared] for file in files):
-        shared += 1
+    shared = len(commonprefix([file.folders for file in files]))  # noqa: RUF071 (it compares whole folders)
     return [
         "/".join([*file.path.parts[shared:-1], file.path.stem]) if uses[file.path.stem] > 1 else file.path.stem
         for file in files

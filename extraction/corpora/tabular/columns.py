@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from extraction.corpora import AUTHOR
-from extraction.corpora.options import Columns as Columns
+from extraction.corpora.options import Columns
 from extraction.corpora.records import one_line, some
 from extraction.corpora.tabular.jsons import ROW_LABEL
 from extraction.corpora.tabular.tables import InputTable, fold

@@ -28,5 +28,5 @@ class Command(KeyJuryCommand):
         for study in studies:
             if action:
                 ACTIONS[action](study)
-            votes = f"{study.answers.count():,} {'simulated ' * study.simulated}submissions"
+            votes = f"{study.answers.count():,} {'simulated submissions' if study.simulated else 'submissions'}"
             self.stdout.write("\t".join([study.slug, study.state, votes, recruiting.judges_link(study)]))

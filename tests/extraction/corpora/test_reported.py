@@ -2,7 +2,7 @@
 
 import pytest
 
-from extraction.corpora.tabular.columns import Columns
+from extraction.corpora.options import Columns
 from extraction.errors import UserError
 from extraction.importing import import_corpus, import_keyphrases, preview_corpus
 from extraction.text.normal import normalise
