@@ -1,5 +1,6 @@
 """Sources made from a study's votes. One takes the place of no source but its own earlier version."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -59,7 +60,18 @@ def depths_in(studies: Sequence[Study]) -> dict[str, int]:
     """For each judged document's key, the most phrases that judges saw of one source."""
     answered = Exists(Answer.objects.filter(item=OuterRef("pk")))
     rows = Item.objects.filter(answered, study__in=studies).values_list("document__key", "lists")
-    return {key: max(map(len, lists)) for key, lists in rows}
+    return dict(sorted((key, max(map(len, lists))) for key, lists in rows))  # of several rounds, the most
+
+
+def shown_throughout(studies: Sequence[Study]) -> list[str]:
+    """The version keys of the sources that these rounds showed for every judged document."""
+    covered: dict[str, set[str]] = defaultdict(set)
+    for study in studies:
+        judged = depths_in([study])
+        for run in study.runs():
+            covered[run.version_key].update(judged)
+    every = set().union(*covered.values())
+    return [version for version, documents in covered.items() if documents == every]
 
 
 def shown_depths(gold: Run) -> dict[str, int]:
@@ -85,7 +97,7 @@ def store_derived(
     before, made = withdrawals(studies), make()
     label = (f"{name} (simulated)" if any(each.simulated for each in studies) else name)[:60]
     # What was shown must still be known when the study has been deleted.
-    parameters |= {"study": study.slug, "shown": [run.version_key for each in studies for run in each.runs()]}
+    parameters |= {"study": study.slug, "shown": shown_throughout(studies)}
     parameters["depths"] = depths_in(studies)
     if pooled:
         parameters["pooled"] = [each.slug for each in pooled]

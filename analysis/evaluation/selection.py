@@ -101,14 +101,15 @@ def shown_to_judges(gold: Run, sources: list[Run]) -> tuple[list[Run], list[Note
     shown = [run for run in sources if is_comparable(run, gold)]
     if shown == sources:
         return sources, []
-    if not shown_versions(gold):
+    if not shown_versions(gold) and "shown" not in gold.parameters:
         raise UserError(
             f"{gold.name} is made from the votes of a study that has been deleted, so it is not known which sources "
             "its judges saw. To score against it anyway, download its keyphrases and import them as a new source."
         )
     unseen = listing(run.with_version().name if run.version > 1 else run.name for run in sources if run not in shown)
+    where = " for every judged document" if "pooled" in gold.parameters else ""
     why = (
-        f"{gold.name} is made from the votes of a study that did not show {unseen}. "
+        f"{gold.name} is made from the votes of a study that did not show {unseen}{where}. "
         "A phrase that no judge saw would count as wrong, however good it is."
     )
     if not shown:

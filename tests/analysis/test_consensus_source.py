@@ -99,6 +99,16 @@ def test_phrases_below_those_that_the_judges_saw_do_not_count_as_wrong(top, stat
     assert "at most 2 phrases" in report.notes[0]
 
 
+@pytest.mark.parametrize("sample, scored", [(2, ["author", "synonym"]), (6, ["author", "random", "synonym"])])
+def test_a_pooled_consensus_scores_only_the_sources_that_were_shown_for_all_its_documents(sample, scored):
+    corpus = make_corpus()
+    simulate(make_study("first", corpus, sources=["author", "synonym"]), 18, 3, {"synonym": 1.0})
+    simulate(make_study("second", corpus, sample=sample), 3 * sample, 3, RATES)
+    call_command("consensus", "first", "second", "--pool", stdout=io.StringIO())
+    report = evaluate([(corpus, None)], Settings(gold="consensus"))
+    assert sorted(report.only("scores").tables[0].frame["source"]) == scored
+
+
 def test_a_later_study_does_not_score_its_new_source_against_the_consensus():
     corpus = make_corpus()
     first = make_study("first", corpus, sources=["author", "synonym"])
