@@ -26,6 +26,7 @@ from extraction.storing import (
     NewRun,
     as_json,
     check_corpus_name,
+    index_subjects,
     insert,
     new_corpus,
     store_documents,
@@ -100,7 +101,8 @@ def import_corpus(
         store_runs(corpus, runs, _reporting(rows, lambda done: progress(summary.size, summary.size)))
         digest = survey.digest.hexdigest()
         subjects = sorted(survey.vocabulary.labels.items()) if survey.vocabulary else []
-        insert(VocabularySubject, ["corpus_id", "uri", "label"], ((corpus.pk, *subject) for subject in subjects))
+        if survey.vocabulary:
+            store_subjects(corpus, survey.vocabulary)
         Corpus.objects.filter(pk=corpus.pk).update(
             format=summary.format,
             size=summary.size,
@@ -109,6 +111,15 @@ def import_corpus(
             vocabulary=short_digest(subjects) if subjects else "",
         )
     return Imported(corpus, summary)
+
+
+def store_subjects(corpus: Corpus, vocabulary: Vocabulary) -> None:
+    rows = (
+        (corpus.pk, uri, label, definition, as_json(synonyms), as_json(broader))
+        for uri, label, definition, synonyms, broader in vocabulary.subjects()
+    )
+    insert(VocabularySubject, ["corpus_id", "uri", "label", "definition", "synonyms", "broader"], rows)
+    index_subjects(corpus)
 
 
 def preview_keyphrases(corpus: Corpus, path: str | Path, columns: Columns | None = None, source: str = "") -> Summary:

@@ -15,6 +15,8 @@ from extraction.errors import UserError
 from extraction.text.languages.codes import ENGLISH, language_name
 from extraction.text.normal import normalise
 
+KEY_BYTES = 120
+
 
 class Corpus(Owned):
     name = models.SlugField(max_length=60)
@@ -57,7 +59,8 @@ class Corpus(Owned):
     @cached_property
     def subjects_by_label(self) -> dict[str, "VocabularySubject"]:
         """The subjects of its controlled vocabulary, by their normalised labels."""
-        return {normalise(subject.label): subject for subject in self.subjects.all()} if self.vocabulary else {}
+        subjects = self.subjects.defer("definition", "synonyms", "broader") if self.vocabulary else []
+        return {normalise(subject.label): subject for subject in subjects}
 
     def signature_parts(self) -> dict[str, str]:
         """What changes results besides its documents. For English without a vocabulary, there is nothing."""
@@ -107,6 +110,24 @@ class VocabularySubject(models.Model):
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="subjects")
     uri = models.TextField()
     label = models.TextField()
+    definition = models.TextField(default="")
+    synonyms = models.JSONField(default=list)
+    broader = models.JSONField(default=list, help_text="The labels of its broader terms.")
+
+
+class SubjectKey(models.Model):
+    """An entry in the index of the subjects' labels and synonyms. See `subjects.py`."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="subject_keys", db_index=False)
+    subject = models.ForeignKey(
+        VocabularySubject, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False
+    )
+    key = models.BinaryField(
+        max_length=KEY_BYTES, help_text="Bytes sort alike in every database, whatever its collation."
+    )
+
+    class Meta:
+        indexes = [models.Index(fields=["corpus", "key"])]
 
 
 class Document(models.Model):

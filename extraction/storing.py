@@ -14,7 +14,8 @@ from django.utils import timezone
 
 from extraction.common.name_locks import check_free, is_reserved, reserved
 from extraction.errors import Note, UserError
-from extraction.models import Corpus, Document, PhraseList, Run
+from extraction.models import Corpus, Document, PhraseList, Run, SubjectKey
+from extraction.subjects import key_rows
 
 BATCH_ROWS = 1000
 BATCH_CHARACTERS = 2_000_000
@@ -231,6 +232,11 @@ def insert(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[A
             cursor.execute(head + ", ".join([marks] * len(batch)), [value for row in batch for value in row])
 
 
+def index_subjects(corpus: Corpus) -> None:
+    subjects = list(corpus.subjects.values_list("pk", "uri", "label", "synonyms"))
+    insert(SubjectKey, ["corpus_id", "subject_id", "key"], key_rows(corpus.pk, subjects))
+
+
 def _batches(rows: Iterable[Sequence[Any]]) -> Iterator[list[Sequence[Any]]]:
     batch, size = [], 0
     for row in rows:
@@ -263,6 +269,7 @@ def discard(rows: QuerySet[Any]) -> None:
                 delete_in_batches(run.lists.all())
             if isinstance(row, Corpus):
                 delete_in_batches(row.documents.all())
+                delete_in_batches(row.subject_keys.all())
                 delete_in_batches(row.subjects.all())
             row.delete()
 

@@ -1,4 +1,4 @@
-"""A controlled vocabulary in Annif's TSV or CSV form, and how a list names its subjects by their URIs."""
+"""A controlled vocabulary as SKOS or in Annif's TSV or CSV form, and how a list names its subjects by their URIs."""
 
 import re
 from collections import Counter
@@ -10,6 +10,7 @@ from typing import Any
 from extraction.common.wording import count
 from extraction.corpora.files import File, encoding_notes, one_file, printable
 from extraction.corpora.records import one_line, some
+from extraction.corpora.skos import FORMATS, Facts, concepts
 from extraction.corpora.tabular.cells import MAX_PHRASE, literal
 from extraction.corpora.tabular.tables import table_of, unguard
 from extraction.errors import UserError
@@ -19,7 +20,14 @@ from extraction.text.normal import normalise
 URI = r"[a-zA-Z][-+.\w]*+:[^\s<>\"]++"
 BRACKETED = re.compile(rf"<({URI})>")
 PLAIN = re.compile(r"(?:https?://|urn:)[^\s<>\";|]++")
-LABEL_COLUMN = re.compile(r"(?:pref)?label(?:[ _@-]([a-z]{2,3})(?:-\w+)?)?", re.IGNORECASE)
+COLUMN = re.compile(
+    r"(?:(?P<label>(?:pref[ _]?)?label)|(?P<synonyms>synonyms?|alt(?:ernate|ernative)?[ _]?labels?)"
+    r"|(?P<definition>definition|description|scope[ _]?note)|(?P<broader>broader(?:[ _]?terms?)?))"
+    r"(?:[ _@-](?P<language>[a-z]{2,3})(?:-\w+)?)?",
+    re.IGNORECASE,
+)
+TSV_ADVICE = "Give a URI, a tab and a label on each line"
+KINDS = ("label", "synonyms", "definition", "broader")
 
 Names = dict[str, str]  # one subject's labels by language. The key is "" where the file does not say which.
 
@@ -34,16 +42,14 @@ def uris_in(cell: str) -> list[str]:
 class Vocabulary:
     """`labels` has each URI's label. No two are the same, even apart from letter case, so a label names one subject."""
 
-    def __init__(self, names: Mapping[str, Names], notes: Sequence[str] = ()) -> None:
-        self.names, self.notes = names, notes
+    def __init__(self, names: Mapping[str, Names], notes: Sequence[str] = (), facts: Mapping[str, Facts] = {}) -> None:
+        self.names, self.notes, self.facts, self.language = names, notes, facts, ""
         self.labels: dict[str, str] = {}
 
     def choose_labels(self, language: str) -> list[str]:
         """Takes the labels in that language where there are any. Returns notes for the user."""
-        labels = {
-            uri: names.get(language) or names.get("") or names.get(ENGLISH) or next(iter(names.values()), uri)
-            for uri, names in self.names.items()
-        }
+        self.language = language
+        labels = {uri: names.get(self._language_among(names), uri) for uri, names in self.names.items()}
         uses = Counter(map(normalise, labels.values()))
         shared = {uri: label for uri, label in labels.items() if uses[normalise(label)] > 1}
         labels |= {uri: f"{label} ({re.split('[/#:]', uri.rstrip('/'))[-1]})" for uri, label in shared.items()}
@@ -64,6 +70,23 @@ class Vocabulary:
             examples = some((self.labels[uri] for uri in shared), 4)
             notes.append(f"Some subjects share a label, so the end of each URI was added to it: {examples}.")
         return notes
+
+    def _language_among(self, offered: Mapping[str, object]) -> str:
+        return next((code for code in (self.language, "", ENGLISH, *offered) if code in offered), "")
+
+    def subjects(self) -> Iterator[tuple[str, str, str, list[str], list[str]]]:
+        """Each one's URI, label, definition, synonyms and broader terms, in the language of `choose_labels`."""
+        for uri, label in sorted(self.labels.items()):
+            synonyms, definitions, broader = (self.facts[uri].get(kind, {}) for kind in KINDS[1:])
+            languages = dict.fromkeys([self.language, "", self._language_among(self.names[uri])])
+            terms = [self.labels.get(term, term) for term in broader.get(self._language_among(broader), [])]
+            yield (
+                uri,
+                label,
+                " ".join(definitions.get(self._language_among(definitions), [])),
+                list(dict.fromkeys(name for code in languages for name in synonyms.get(code, []) if name != label)),
+                [term for term in terms if not uris_in(term)],  # a URI without a label would tell a judge nothing
+            )
 
     def labelled(self, cell: Any, where: str) -> Any:
         """The cell, with the label of each subject that it names by URI."""
@@ -107,19 +130,44 @@ class Vocabulary:
 
 def read_vocabulary(path: str | Path) -> Vocabulary:
     names: dict[str, Names] = {}
+    known: dict[str, Facts] = {}
+    notes: list[str] = []
     with one_file(path) as file:
-        for where, uri, labels in _rows(file):
+        for where, uri, facts in _rows(file, notes):
             uri = uri.strip().strip("<>")
             if not re.fullmatch(URI, uri) or one_line(uri) != uri:
-                raise UserError(f"{where}: {printable(uri, 60)!r} is not a URI. Start each row with a subject's URI.")
-            labels = {code: label for code, cell in labels.items() if (label := one_line(unguard(cell)))}
-            if max(map(len, [uri, *labels.values()])) > MAX_PHRASE:
+                raise UserError(f"{where}: {printable(uri, 60)!r} is not a URI. Give each subject a URI.")
+            _merge(facts, known.setdefault(uri, {}))
+            labels = {code: texts[0] for code, texts in _merge(facts, {}).get("label", {}).items()}
+            synonyms = [text for texts in known[uri].get("synonyms", {}).values() for text in texts]
+            if max(map(len, [uri, *labels.values(), *synonyms])) > MAX_PHRASE:
                 raise UserError(f"{where}: this subject is over the limit of {MAX_PHRASE:,} characters.")
             if names.setdefault(uri, labels) != labels:
                 raise UserError(f"{where}: {printable(uri)} is listed again with another label. List each URI once.")
         if not any(names.values()):
-            raise UserError(f"{file} holds no subjects with labels. Give a URI, a tab and a label on each line.")
-        return Vocabulary(names, encoding_notes(file.origin))
+            way_out = "Each must be a skos:Concept with a skos:prefLabel" if file.suffix in FORMATS else TSV_ADVICE
+            raise UserError(f"{file} holds no subjects with labels. {way_out}.")
+        return Vocabulary(names, notes + encoding_notes(file.origin), known)
+
+
+def _merge(facts: Facts, into: Facts) -> Facts:
+    """Leaves out empty texts and repeats. A table can give a subject one row for each synonym."""
+    for kind, by_language in facts.items():
+        for code, texts in by_language.items():
+            for text in filter(None, map(one_line, texts)):
+                if text not in (kept := into.setdefault(kind, {}).setdefault(code, [])):
+                    kept.append(text)
+    return into
+
+
+def _texts(kind: str, cell: str) -> list[str]:
+    """A comma divides nothing, because it is part of a name such as "Curie, Marie"."""
+    cell = unguard(cell)
+    if kind in ("label", "definition"):
+        return [cell]
+    if isinstance(items := literal(cell), list):
+        return [str(item) for item in items]
+    return uris_in(cell) or re.split(r"[|;\n]", cell)
 
 
 def _unquoted(cell: str) -> str:
@@ -127,26 +175,31 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*+"', cell) else cell
 
 
-def _rows(file: File) -> Iterator[tuple[str, str, Names]]:
-    if file.suffix in (".ttl", ".rdf", ".nt", ".xml", ".owl", ".skos"):
-        raise UserError(
-            f"{file} is in RDF, which KeyJury does not read. Give Annif's TSV or CSV form of the vocabulary."
-        )
+def _rows(file: File, notes: list[str]) -> Iterator[tuple[str, str, Facts]]:
+    if file.suffix in FORMATS:
+        yield from ((f"{file}, {printable(uri, 80)}", uri, facts) for uri, facts in concepts(file))
+        return
     if file.suffix not in (".xlsx", ".xls", ".ods"):
         first = next(filter(str.strip, file.lines()), "")
         if "\t" in first and re.match(f'"?<?{URI}', first.strip()):
             for number, line in enumerate(file.lines(), 1):
                 if line.strip():
                     uri, label, *_ = [*map(_unquoted, line.rstrip("\n").split("\t")), ""]
-                    yield f"{file}, line {number}", uri, {"": label}
+                    yield f"{file}, line {number}", uri, {"label": {"": _texts("label", label)}}
             return
     table = table_of(file, ["uri", "notation", "label"])
-    found = {place: LABEL_COLUMN.fullmatch(name) for place, name in enumerate(table.columns)}
-    languages = {place: (match[1] or "").lower() for place, match in found.items() if match}
-    if (place := table.index("uri")) is None or not languages:
+    found = {at: match for at, name in enumerate(table.columns) if (match := COLUMN.fullmatch(name))}
+    columns = {at: (next(filter(match.group, KINDS)), (match["language"] or "").lower()) for at, match in found.items()}
+    if (place := table.index("uri")) is None or not any(match["label"] for match in found.values()):
         raise UserError(
-            f"{file} is not a vocabulary. Give a URI, a tab and a label on each line, "
-            "or a table with the columns uri and label (or label_en, label_fi and so on)."
+            f"{file} is not a vocabulary. {TSV_ADVICE}, "
+            "or a table with the columns uri and label (or label_en, label_fi and so on), or SKOS as .ttl or .rdf."
         )
+    known = {*columns, place, table.index("notation")}
+    if unread := [name for at, name in enumerate(table.columns) if name and at not in known]:
+        notes.append(f"Columns of {file} that were not read: {some(unread)}. It can have uri, {', '.join(KINDS)}.")
     for number, cells in table.rows():
-        yield table.where(number), cells[place], {code: cells[at] for at, code in languages.items()}
+        facts: Facts = {}
+        for at, (kind, code) in columns.items():
+            facts.setdefault(kind, {}).setdefault(code, []).extend(_texts(kind, cells[at]))
+        yield table.where(number), cells[place], facts

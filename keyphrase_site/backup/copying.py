@@ -65,7 +65,7 @@ def copy_rows(model: type[Model], source: Database, target: Database) -> None:
     fields, quote = model._meta.concrete_fields, target.ops.quote_name
     # JSON goes across as text, which is quicker, and keeps JSON's null apart from SQL's.
     columns = [Cast(field.name, TextField()) if isinstance(field, JSONField) else field.attname for field in fields]
-    size = BINARY_ROWS if any(isinstance(field, BinaryField) for field in fields) else ROWS
+    size = BINARY_ROWS if any(isinstance(field, BinaryField) and not field.max_length for field in fields) else ROWS
     insert = (
         f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(quote(str(field.column)) for field in fields)}) VALUES"
     )

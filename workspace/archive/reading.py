@@ -18,7 +18,7 @@ from extraction.corpora.files import File, files_of, printable
 from extraction.corpora.unpacking import MB
 from extraction.errors import UserError
 from extraction.models import Document, Run, VocabularySubject
-from extraction.storing import as_json, insert, is_name_taken, new_corpus
+from extraction.storing import as_json, index_subjects, insert, is_name_taken, new_corpus
 from judging.models import Item, Study
 from judging.setup.creation import hidden_study, reserved_slug
 from judging.setup.options import SECRET_OPTIONS, Options
@@ -130,6 +130,8 @@ class _Loader:
                     f"{self.archive} is damaged: {part.file} holds rows that repeat or contradict each other. "
                     "Export the study again."
                 ) from error
+            if part.model is VocabularySubject:
+                index_subjects(self.study.corpus)
             if part.model in REFERENCED:
                 stored = part.model._default_manager.filter(**parent).order_by("pk")
                 self.keys[part.model] = list(stored.values_list("pk", flat=True))

@@ -91,6 +91,9 @@ class DocumentRow(Row):
 class SubjectRow(Row):
     uri: str = Field(min_length=1)
     label: str = Field(min_length=1)
+    definition: str = ""
+    synonyms: list[str] = []
+    broader: list[str] = []
 
 
 class RunRow(Row):

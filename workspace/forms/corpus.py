@@ -69,7 +69,7 @@ class CorpusForm(DocumentsForm):
         multiple=False,
         required=False,
         label="Controlled vocabulary (optional)",
-        help_text="If the documents name their subjects by URI, choose the vocabulary, as Annif’s TSV or CSV file.",
+        help_text="If the documents name their subjects by URI, choose the vocabulary, as a SKOS, TSV or CSV file.",
     )
 
 
