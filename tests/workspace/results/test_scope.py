@@ -124,7 +124,7 @@ def test_a_pooled_consensus_uses_both_rounds_also_after_a_withdrawal(rounds, dja
     before = saved()
     assert before == likely()
     scored = tables("evaluate", main.corpus.name, "--gold", "consensus", "--sources", "random@v1,random@v2")
-    assert len(scored["scores"]) == 2
+    assert [row["source"] for row in scored["scores"]] == ["random@v2"]  # v1 was shown for only half of the documents
     with django_capture_on_commit_callbacks(execute=True):
         withdraw(pilot, pilot.judges.first())
     assert before != saved() == likely()
