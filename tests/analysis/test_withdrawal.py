@@ -82,14 +82,14 @@ def test_a_judge_who_withdraws_while_a_source_is_saved_is_left_out(monkeypatch):
 def test_the_stored_dashboard_is_emptied_even_if_it_is_being_rendered(monkeypatch):
     study = make_study(size=1)
     leaver = judge_of(study, "cedar d1n4")
-    view = snapshots.View(Scope.of(study), page="quality")
+    view = snapshots.View(Scope.of(study))
     old = snapshots.for_page(view)[0].html
-    assert "cedar d1n4" in old
+    assert 'id="summary"' in old
     monkeypatch.setattr("analysis.report.dashboard.rendered", lambda *_: withdraw(study, leaver) or old)
     snapshots.refresh(view)
     assert Snapshot.objects.get().html == ""
     monkeypatch.undo()
-    assert "There are no votes yet" in snapshots.for_page(view)[0].html
+    assert "there are no votes yet" in snapshots.for_page(view)[0].html
 
 
 def stored_bytes():
