@@ -22,6 +22,7 @@ def save_consensus(scope: Scope, name: str = "consensus", threshold: float = 0.5
         raise UserError("A consensus is made from one study, or from several that are pooled.", command="Add --pool.")
     if len({study.corpus_id for study in studies}) > 1:
         raise UserError("A consensus is saved in one corpus, and these studies are of different corpora.")
+    scope.study.refuse_if_top_up("give a consensus")
     make = partial(consensus_phrases, studies, EVERY_ANSWER, threshold, at)
     return store_derived(studies, name, "consensus", make, threshold=threshold, criterion=at)
 

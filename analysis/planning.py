@@ -60,6 +60,7 @@ def plan_study(inputs: PlanInputs, study: Study | None = None, pilot: Study | Se
     if study:
         inputs = _like_study(inputs, study)
     if isinstance(pilot, Study):
+        pilot.refuse_if_top_up("be a pilot")
         inputs, pilot = _like_pilot(inputs, pilot), criteria_of(pilot)
     _check(inputs)
     design, plans = _from_pilot(inputs, pilot, study) if pilot else _assumed(inputs, study)

@@ -108,6 +108,7 @@ def setups_of(study: Study) -> list[Setup]:
         analysis=analysis_before_cleansing(study),
         language=study.corpus.language,
         subjects=frozenset(study.corpus.subjects_by_label),
+        top_up=options.top_up,
     )
     return [replace(first, low=design.low, high=design.high) for design in designs]
 

@@ -18,6 +18,7 @@ Vote = tuple[int, list[int]]  # its value, and the sources that were on its page
 
 
 def best_individual(study: Study, source_name: str = KIND, criterion: str = "") -> Run:
+    study.refuse_if_top_up("give the best phrases")
     at = position_in(study, criterion)
     return store_derived([study], source_name, KIND, lambda: best_phrases(study, Q(), at), criterion=at)
 

@@ -55,10 +55,11 @@ def study_or_404(request: HttpRequest, slug: str, change: bool = False) -> Study
 
 
 def other_rounds(request: HttpRequest, study: Study) -> list[Study]:
-    """Sharing one round shares no other."""
-    if not study.series:
+    """Those that can be pooled with it. Sharing one round shares no other."""
+    if not study.series or study.options.top_up:
         return []
-    return list(study.rounds().visible_to(request.user).exclude(pk=study.pk).exclude(state=Study.State.DRAFT))
+    rounds = study.rounds().ordinary().visible_to(request.user)
+    return list(rounds.exclude(pk=study.pk).exclude(state=Study.State.DRAFT))
 
 
 def may_see_corpus(request: HttpRequest, study: Study) -> bool:

@@ -81,6 +81,8 @@ def within(scope: Scope, subject: Subject) -> Subject:
 def report_of(scope: Scope, table: str = "", files: Sequence[Subject] = (), page: Page | None = None) -> Report:
     """One study, pool or votes file in full, or several side by side. `table` or `page` asks for only that."""
     subjects, criterion = subjects_of(scope) + [within(scope, file) for file in files], scope.criterion
+    if files and scope.studies:
+        scope.study.refuse_if_top_up("be set beside a votes file")
     if scope.by and len(subjects) > 1:
         raise UserError("Results can be split for one study, or for several that are pooled.")
     names = [subject.name for subject in subjects]

@@ -26,6 +26,9 @@ class Scope:
     def __post_init__(self) -> None:
         if not 0 <= self.epsilon < 1:
             raise UserError("The alt-test's margin epsilon must be a number from 0 to below 1, such as 0.1 or 0.2.")
+        if self.pool or self.by or len(self.studies) > 1:
+            for study in self.studies:
+                study.refuse_if_top_up("be pooled, split or set beside another study")
 
     @classmethod
     def of(cls, *studies: Study, **choices: Any) -> "Scope":
@@ -69,5 +72,5 @@ def command_scope(slugs: list[str], pool: bool, **choices: Any) -> Scope:
     """A command may see every study, so pooling one study means pooling all of its rounds."""
     studies = [Study.named(slug) for slug in slugs]
     if pool and len(studies) == 1:
-        studies += studies[0].rounds().exclude(pk=studies[0].pk).exclude(state=Study.State.DRAFT)
+        studies += studies[0].rounds().ordinary().exclude(pk=studies[0].pk).exclude(state=Study.State.DRAFT)
     return Scope(tuple(studies), pool, sees_corpus=True, **choices)

@@ -57,13 +57,18 @@ class View:
     def row(self) -> QuerySet[Snapshot]:
         return Snapshot.objects.filter(pk=self.key)
 
+    def studies(self) -> list[Study]:
+        """Those whose votes it shows."""
+        study = self.scope.study
+        return list(study.rounds() if study.options.top_up else self.scope.studies)
+
     def version(self) -> str:
-        versions = " ".join(study.version() for study in self.scope.studies)
+        versions = " ".join(study.version() for study in self.studies())
         return sha256(f"{__version__} {versions}".encode()).hexdigest()[:16]
 
     def is_large(self) -> bool:
         sources = max(study.sources.count() for study in self.scope.studies)
-        return Answer.objects.filter(study__in=self.scope.studies)[SMALL // sources :].exists()
+        return Answer.objects.filter(study__in=self.studies())[SMALL // sources :].exists()
 
 
 def watch(view: View) -> Snapshot:
@@ -78,7 +83,8 @@ def watch(view: View) -> Snapshot:
 def forget(study: Study) -> None:
     """Empty every page that may hold its votes. Since `begun` moves, a rendering that is under way is not stored."""
     several = Q(view__scope__studies__1__isnull=False)
-    Snapshot.objects.filter(Q(study=study) | several).update(version="", begun=timezone.now(), claimed=None, html="")
+    holding = Snapshot.objects.filter(Q(study=study) | Q(study__in=study.rounds()) | several)
+    holding.update(version="", begun=timezone.now(), claimed=None, html="")
 
 
 def for_page(view: View) -> tuple[Snapshot, bool]:

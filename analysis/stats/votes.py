@@ -50,6 +50,7 @@ class Setup:
     language: str = ENGLISH  # of the phrases
     subjects: frozenset[str] = frozenset()  # the normalised labels of a controlled vocabulary
     pooled: bool = False  # in pooled rounds a judge may have voted on the same thing twice
+    top_up: bool = False  # its pages held only parts of the sources' lists
     scale_assumed: bool = False  # nobody stated the scale, so low and high are only bounds that are wide enough
 
     @property

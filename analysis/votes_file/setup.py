@@ -21,6 +21,11 @@ def interpreted(
 ) -> tuple[Setup, pd.DataFrame]:
     """The setup, and the rows with their values: higher is better, and NaN is a missing vote."""
     carried = stated(file, "setup", carried_setup)
+    if carried and carried.top_up:
+        raise UserError(
+            f"{file.table.name} comes from a top-up, whose pages held only parts of the sources' lists, so its votes "
+            "alone cannot compare sources. Use an archive of all the rounds instead."
+        )
     known = carried or people
     design = meaning.design or stated(file, "design", design_named) or (known.design if known else "")
     scale = stated_scale(file, meaning, carried)

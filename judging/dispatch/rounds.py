@@ -46,11 +46,11 @@ def new_items(study: Study, judge: Judge, items: QuerySet[Item], limit: int) -> 
     """The first of these items whose page the judge has not answered in another round.
 
     A new version of a source makes a new page even where its phrases are the old ones. Otherwise it would be judged
-    only on the documents where it has changed.
+    only on the documents where it has changed. A top-up's page is never the page of another round.
     """
     items = items.defer("phrases", "decoys")
-    others = records(study, judge).exclude(study=study) if study.series else []
-    alike = [record for record in others if not differences(record.study, study)]
+    others = records(study, judge).exclude(study=study) if study.series and not study.options.top_up else []
+    alike = [record for record in others if not (record.study.options.top_up or differences(record.study, study))]
     if not alike:
         return list(items[:limit])
     own, partly = version_keys(study), []

@@ -48,6 +48,7 @@ class Task:
 
 class Pages:
     def __init__(self, study: Study) -> None:
+        study.refuse_if_top_up("be judged by a language model")
         if study.lacks_texts():
             raise UserError(f"{study} came from an archive without texts, so a model would have nothing to read.")
         self.study, self.prompt = study, Prompt(study.options)

@@ -30,6 +30,10 @@ class StudyQuerySet(OwnedQuerySet["Study"]):
         """Without those that are being written or deleted."""
         return self.exclude(state=Study.State.BUILDING)
 
+    def ordinary(self) -> Self:
+        """Without top-ups."""
+        return self.exclude(settings__has_key="top_up")
+
 
 class Study(Owned):
     """Once it has opened, its options, sources and items are frozen. Only its state and its wording can change."""
@@ -93,6 +97,14 @@ class Study(Owned):
         """The study and its other rounds, oldest first."""
         same = Q(series=self.series) if self.series else Q(pk=self.pk)
         return Study.objects.ready().filter(same).order_by("round", "created")
+
+    def refuse_if_top_up(self, action: str) -> None:
+        """For whatever needs each source's whole list. `action` follows "it cannot"."""
+        if self.options.top_up:
+            raise UserError(
+                f"{self} is a top-up, whose pages hold only parts of the sources' lists, so it cannot {action}. "
+                "Use an ordinary round for that."
+            )
 
     def source_names(self) -> list[str]:
         """By position."""

@@ -37,6 +37,8 @@ def earlier_submissions(study: Study, rounds: list[Study]) -> Counter[int]:
     found: Counter[int] = Counter()
     own = set(version_keys(study))
     for other in rounds if study.options.per_document else []:
+        if study.options.top_up or other.options.top_up:
+            continue
         theirs, before = set(version_keys(other)), other.options
         shows_all = not (before.sources_per_page or before.design_description.paired or other.retired)
         if (own == theirs or (own < theirs and shows_all)) and not (differences(other, study) or other.simulated):
@@ -45,7 +47,7 @@ def earlier_submissions(study: Study, rounds: list[Study]) -> Counter[int]:
 
 
 def pooling_notes(study: Study, other: Study) -> list[Note]:
-    reasons = differences(other, study)
+    reasons = [] if other.options.top_up else differences(other, study)
     return [Note(f"This round cannot be pooled with {other}, because {reasons[0]}.", warning=True)] if reasons else []
 
 
@@ -56,7 +58,7 @@ def round_notes(study: Study, earlier: Study) -> list[Note]:
         notes.append(Note(f"New in this round: {', '.join(new)}."))
     if found := pooling_notes(study, earlier):
         notes += found
-    elif not new and not study.items.exclude(document__in=earlier.items.values("document")).exists():
+    elif not (new or options.top_up or before.top_up) and not study.items.exclude(document__in=earlier.items.values("document")).exists():
         notes.append(Note("This round has no new document or source. Judges get only what they have not judged yet."))
     if started := study.items.filter(judged__gt=0).count():
         full = study.items.filter(judged__gte=options.per_document).count()

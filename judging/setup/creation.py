@@ -26,6 +26,7 @@ from judging.setup.notes import Offers, fairness_notes, option_notes, page_notes
 from judging.setup.options import PAGE_LANGUAGES, SECRET_OPTIONS, Options
 from judging.setup.pooling import decoys, pool
 from judging.setup.spelling import Spelling
+from judging.setup.top_up import TopUp, plan_top_up
 from judging.setup.validation import check_options, check_size, check_slug
 from judging.sources import stored_runs
 
@@ -55,16 +56,29 @@ def create_study(
     check_options(options, sources)
     if continues:
         check_continuable(continues, corpus)
+    elif options.top_up:
+        raise UserError("A top-up adds to the votes of an earlier study. Name that study.", command="Use --continues.")
     runs = chosen_runs(corpus, sources, stored_runs(continues or like))
-    settings = stored_settings(settled(options, corpus), corpus)
+    top_up = plan_top_up(continues, runs, options) if continues and options.top_up else None
+    settings = stored_settings(settled(top_up.options if top_up else options, corpus), corpus)
     with reserved_slug(slug), hidden_study(corpus, slug=slug, settings=settings, size=0, owner=owner) as study:
-        made = fill(study, runs, list(continues.rounds()) if continues else [], progress)
+        if top_up:
+            made = fill_with(study, top_up.runs, top_up.choice, [], progress)
+            made.notes.insert(0, Note(str(top_up.cost)))
+        else:
+            made = fill(study, runs, list(continues.rounds()) if continues else [], progress)
         made.notes += round_notes(study, continues) if continues else []
         with transaction.atomic():
             if continues:
                 join_rounds(study, continues)
             study.change(state=Study.State.DRAFT if draft else Study.State.OPEN)
     return made
+
+
+def preview_top_up(earlier: Study, sources: list[str], options: Options) -> TopUp:
+    """What `create_study` would make, or the refusal that it would give."""
+    check_options(options, sources)
+    return plan_top_up(earlier, chosen_runs(earlier.corpus, sources, stored_runs(earlier)), options)
 
 
 def settled(options: Options, corpus: Corpus) -> Options:
@@ -82,6 +96,7 @@ def chosen_runs(corpus: Corpus, sources: list[str], kept: list[Run]) -> list[Run
 
 def copy_study(study: Study, slug: str, owner: User | None = None, progress: Progress = silent) -> Created:
     """A draft with the same items and options. It has its own judges to pay, so the secret options stay behind."""
+    study.refuse_if_top_up("be copied")
     settings = {name: value for name, value in study.settings.items() if name not in {*SECRET_OPTIONS, "unjudged"}}
     with reserved_slug(slug), hidden_study(study.corpus, slug=slug, settings=settings, size=0, owner=owner) as copy:
         made = fill_from(copy, study, [], progress)
@@ -141,11 +156,18 @@ def stored_settings(options: Options, corpus: Corpus) -> dict[str, Any]:
 
 def fill(study: Study, runs: list[Run], other_rounds: list[Study], progress: Progress) -> Created:
     """Choose a hidden study's documents, and pool their phrases."""
+    made = fill_with(study, runs, select(study.corpus, runs, study.options, other_rounds), other_rounds, progress)
+    made.notes += version_notes(study.corpus, runs)
+    return made
+
+
+def fill_with(
+    study: Study, runs: list[Run], selection: DocumentChoice, other_rounds: list[Study], progress: Progress
+) -> Created:
     if Run.objects.filter(pk__in=[run.pk for run in runs], ready=True).count() < len(runs):
         raise UserError("One of the sources has just been deleted. Choose the sources again.")
-    selection = select(study.corpus, runs, study.options, other_rounds)
     notes = write(study, runs, list(selection.offers.values()), item_batches(study, selection), other_rounds, progress)
-    return Created(study, selection.qualified, selection.notes + notes + version_notes(study.corpus, runs))
+    return Created(study, selection.qualified, selection.notes + notes)
 
 
 def fill_from(study: Study, original: Study, other_rounds: list[Study], progress: Progress) -> Created:
@@ -172,7 +194,8 @@ def write(
     options = study.options
     lengths = [[len(offer) for offer in page] for page in offers]
     check_size(options, len(offers))
-    notes = page_notes(offers, options) + fairness_notes(runs, lengths) + option_notes(options)
+    unfair = [] if options.top_up else fairness_notes(runs, lengths)
+    notes = page_notes(offers, options) + unfair + option_notes(options)
     Source.objects.bulk_create(
         Source(
             study=study,

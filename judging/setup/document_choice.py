@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.db.models import Q
@@ -61,10 +62,9 @@ def narrowed(corpus: Corpus, options: Options) -> list[int]:
     return [pk for pk, key in documents.values_list("pk", "key") if not wanted or key in wanted]
 
 
-def select(corpus: Corpus, runs: list[Run], options: Options, other_rounds: list[Study]) -> DocumentChoice:
-    key, documents = duplicate_key(options, corpus), narrowed(corpus, options)
-    if options.unjudged:
-        documents = not_yet_judged(documents, other_rounds)
+def tops_of(corpus: Corpus, runs: list[Run], options: Options, documents: list[int]) -> dict[int, int | None]:
+    """How many phrases each source gives for each document. Those with too few author keyphrases are left out."""
+    key = duplicate_key(options, corpus)
     tops: dict[int, int | None] = dict.fromkeys(documents, int(options.top) if options.top.isdecimal() else None)
     if options.min_author_keyphrases or options.top == AUTHOR:
         least = max(options.min_author_keyphrases, 1)
@@ -78,12 +78,24 @@ def select(corpus: Corpus, runs: list[Run], options: Options, other_rounds: list
         }
         if not tops:
             raise UserError(f"No document has {count(least, 'author keyphrase')} or more. Ask for fewer.")
+    return tops
 
+
+def offered_by(run: Run, tops: dict[int, int | None], key: Callable[[str], str]) -> dict[int, dict[str, str]]:
+    """A source's phrases by key, for each of these documents that it covers."""
+    lists = run.lists.values_list("document", "phrases").iterator()
+    return {document: leading(phrases, tops[document], key) for document, phrases in lists if document in tops}
+
+
+def select(corpus: Corpus, runs: list[Run], options: Options, other_rounds: list[Study]) -> DocumentChoice:
+    key, documents = duplicate_key(options, corpus), narrowed(corpus, options)
+    if options.unjudged:
+        documents = not_yet_judged(documents, other_rounds)
+    tops = tops_of(corpus, runs, options, documents)
     offers: dict[int, list[dict[str, str]]] = {document: [] for document in tops}
     for run in runs:
-        for document, phrases in run.lists.values_list("document", "phrases").iterator():
-            if document in offers:
-                offers[document].append(leading(phrases, tops[document], key))
+        for document, offer in offered_by(run, tops, key).items():
+            offers[document].append(offer)
     covered = [document for document, offer in offers.items() if len(offer) == len(runs)]
     seen = learned_by_source(runs, corpus.in_split(options.split), set(covered))
     learned = to_leave_out(seen, set(covered))

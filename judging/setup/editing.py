@@ -15,7 +15,8 @@ from judging.models import Study
 from judging.setup import creation
 from judging.setup.continuing import pooling_notes
 from judging.setup.options import Options
-from judging.setup.validation import check_criteria, check_fields, check_options
+from judging.setup.top_up import check_same_task
+from judging.setup.validation import check_criteria, check_fields, check_options, require_option
 from judging.sources import names_in_corpus, stored_runs
 
 WORDING = ("title", "question", "instructions", "criterion")
@@ -134,6 +135,11 @@ def rebuild(draft: Study, given: Mapping[str, Any], sources: list[str] | None, p
     """A hidden study is built, and then takes the draft's place in one step."""
     options = replace(draft.options, **given)
     keeps_items = ABOUT_ITEMS.isdisjoint(changed(draft, given)) and not has_other_sources(draft, sources)
+    if (draft.options.top_up or options.top_up) and not keeps_items:
+        raise UserError("A top-up's sources and phrases are chosen when it is created. Create a new one instead.")
+    if options.top_up:
+        check_same_task(draft, options)
+        require_option(options.per_document, "A top-up needs {per_document}, so that it has an end.")
     sources = names_in_corpus(draft) if sources is None else sources
     check_options(options, sources)
     runs = creation.chosen_runs(draft.corpus, sources, stored_runs(draft))

@@ -287,4 +287,10 @@ class Options:
         return parsed
 
 
+# The earlier votes choose a top-up's documents, its quota ends it, and its pages hold only parts of the lists.
+NOT_IN_A_TOP_UP = {
+    *("min_author_keyphrases", "split", "documents", "unjudged", "sample"),
+    *(each.name for each in fields(Options) if each.metadata["group"] == "Verdict"),
+    *("sources_per_page", "indispensable", "add_phrases"),
+}
 SECRET_OPTIONS = {each.name for each in fields(Options) if each.metadata["secret"]}

@@ -5,7 +5,7 @@ from typing import Any
 
 from extraction.errors import UserError
 from judging.models import Study
-from judging.setup.options import SECRET_OPTIONS, Options
+from judging.setup.options import NOT_IN_A_TOP_UP, SECRET_OPTIONS, Options
 from judging.setup.presets import PRESETS
 from judging.sources import names_in_corpus
 
@@ -24,9 +24,18 @@ def starting_point(
         return [], Options(**given)
     # A separate study has its own judges to pay, and whoever copies one need not be its owner.
     dropped = set() if continues else {*SECRET_OPTIONS, "unjudged"}
+    settings = model.settings
+    if given.get("top_up"):
+        dropped |= NOT_IN_A_TOP_UP
+        if model.options.sources_per_page or model.retired:  # a phrase had fewer judges than its document
+            dropped.add("per_document")
+    elif model.options.top_up:
+        dropped.add("top_up")
+        if continues and (whole := model.rounds().ordinary().filter(round__lt=model.round).last()):
+            settings = whole.settings
     if given.keys() & {"documents", "sample"}:  # a new choice of documents replaces the old one
         dropped |= {"documents", "sample", "unjudged"}
     elif given.get("unjudged"):
         dropped.add("documents")
-    kept = Options.load({name: value for name, value in model.settings.items() if name not in dropped})
+    kept = Options.load({name: value for name, value in settings.items() if name not in dropped})
     return names_in_corpus(model), replace(kept, **given)

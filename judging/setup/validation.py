@@ -9,7 +9,7 @@ from extraction.common.options import mistake
 from extraction.errors import UserError
 from judging.designs import design_of
 from judging.setup.criteria import MAX_CRITERIA, MAX_NAME_LENGTH
-from judging.setup.options import Options
+from judging.setup.options import NOT_IN_A_TOP_UP, Options
 
 MAX_SOURCES = 50
 MAX_NUMBER = 10**9
@@ -136,8 +136,19 @@ def check_crowd(options: Options) -> None:
         )
 
 
+def check_top_up(options: Options) -> None:
+    require(
+        options.design_description.unit == "phrase",
+        "A top-up reuses votes on single phrases, and this design judges whole sets. Start an ordinary next round.",
+    )
+    for name in sorted(NOT_IN_A_TOP_UP):
+        require_option(not getattr(options, name), "A top-up does not take {" + name + "}. Leave it out.")
+
+
 def check_options(options: Options, sources: list[str]) -> None:
     check_fields(options)
+    if options.top_up:
+        check_top_up(options)
     check_criteria(options)
     check_design(options, sources)
     check_crowd(options)

@@ -34,7 +34,7 @@ def test_a_name_is_all_that_a_study_needs(ada, form):
 
 def test_the_form_has_every_option_and_design_and_folds_the_rare_ones(form):
     names = {name.partition("1-")[0] for name in form.all("//form//*/@name")}
-    assert {option.name for option in fields(Options)} - names == {"unjudged"}  # which only a next round has
+    assert {option.name for option in fields(Options)} - names == {"unjudged", "top_up"}  # which only a next round has
     assert form.all("//input[@name='design']/@value") == list(DESIGNS)
     assert form.all("//details") and not form.all("//details[@open]")
 

@@ -84,7 +84,7 @@ class StudyForm(forms.Form):
         initial = {name: value or None for name, value in asdict(options).items()}
         super().__init__(data, initial={**initial, "sources": sources})
         self.fields["sources"].choices = source_choices(corpus, model)  # type: ignore[attr-defined]
-        without = ["practice"] if is_round else ["practice", "unjudged"]
+        without = ["practice", "top_up", *([] if is_round else ["unjudged"])]  # a top-up has a page of its own
         self.options = [option for option in fields(Options) if option.name not in without]
         self.fields |= {option.name: study_field(option) for option in self.options}
         items = [asdict(item) for item in options.practice]

@@ -92,7 +92,7 @@ def edit(request: Request, slug: str) -> HttpResponse:
     del form.fields["slug"]
     if form.is_valid():
         with mistakes_on(form):
-            options = form.chosen()
+            options = replace(form.chosen(), top_up=study.options.top_up)
             given = {option.name: getattr(options, option.name) for option in fields(Options)}
             return follow(request, starting.edit_study(request.user, study, given, form.cleaned_data["sources"]))
     return render(request, "workspace/edit_draft.html", {"study": study, "form": form})

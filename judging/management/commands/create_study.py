@@ -21,6 +21,7 @@ class Command(KeyJuryCommand):
         parser.add_argument("--continues", metavar="SLUG", help="The same, as its next round with the same judges.")
         parser.add_argument("--draft", action="store_true", help="Do not open it yet.")
         parser.add_argument("--owner", help="The researcher who will own it (default: all superusers).")
+        parser.add_argument("--dry-run", action="store_true", help="Only say how many votes a top-up would need.")
         add_option_arguments(parser)
 
     def handle(self, slug: str, **arguments: Any) -> None:
@@ -32,8 +33,14 @@ class Command(KeyJuryCommand):
         sources, options = starting_point(given_options(arguments), arguments["preset"], like, earlier)
         if not (sources := arguments["sources"] or sources):
             raise UserError("Name the sources to compare, as in --sources author,synonym,random.")
-        limited = options.per_document or options.per_judge or options.panel or options.fixed_size
+        limited = options.per_document or options.per_judge or options.panel or options.fixed_size or options.top_up
         refuse_unused(arguments, "lapse_minutes", limited, "a limit such as --per-document or --per-judge")
+        refuse_unused(arguments, "dry_run", options.top_up, "--top-up")
+        if earlier and arguments["dry_run"]:
+            top_up = creation.preview_top_up(earlier, sources, options)
+            self.stdout.write(str(top_up.cost))
+            self.say_notes(top_up.choice.notes)
+            return
         if arguments["corpus"]:
             corpus = Corpus.named(arguments["corpus"])
         elif model := earlier or like:
@@ -48,7 +55,8 @@ class Command(KeyJuryCommand):
 
         study = created.study
         sampled = f"; the study has a sample of {study.size:,}" if options.sample else ""
-        self.say(f"{created.qualified:,} of {corpus.size:,} documents qualify{sampled}.")
+        if not options.top_up:
+            self.say(f"{created.qualified:,} of {corpus.size:,} documents qualify{sampled}.")
         self.say_notes(created.notes)
         if arguments["draft"]:
             self.say(f"{slug} is a draft. Open it with `keyjury study {slug} open`. The judges' link will be:")

@@ -1,0 +1,137 @@
+"""A top-up: a round that asks only about the phrases of new sources that have too few votes.
+
+Its sources are the new ones and then all the earlier ones, and each list is cut down to the phrases on the page. So it
+is served and stored like any study, but its own votes cannot compare sources. Only judged scores do that.
+"""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from functools import cache
+
+from extraction.common.wording import count, listing
+from extraction.errors import Note, UserError
+from extraction.learned import learned_by_source, to_leave_out
+from extraction.models import Run, told_apart
+from extraction.text.normal import normalise
+from judging.exclusions import ExcludedPhrases, counted
+from judging.models import Study
+from judging.setup.comparing import differences
+from judging.setup.document_choice import DocumentChoice, offered_by, tops_of
+from judging.setup.options import Options
+from judging.setup.pooling import duplicate_key
+from judging.setup.repeats import choose_repeats
+from judging.sources import stored_runs
+
+
+@dataclass(frozen=True)
+class Cost:
+    """A full study is one of all the same sources, on all the judged documents, with as many judges for each."""
+
+    documents: int
+    per_document: int
+    votes: int
+    repeated_votes: int
+    full_sources: int
+    full_documents: int
+    full_votes: int
+
+    def __str__(self) -> str:
+        return (
+            f"The top-up needs {count(self.votes, 'vote')} on {count(self.documents, 'document')}, with "
+            f"{count(self.per_document, 'judge')} for each. Repeats of earlier phrases are {self.repeated_votes:,} of "
+            f"those votes. A full study of the {count(self.full_sources, 'source')} would need "
+            f"{count(self.full_votes, 'vote')} on {count(self.full_documents, 'document')}."
+        )
+
+
+@dataclass(frozen=True)
+class TopUp:
+    options: Options  # with a quota, so that the round has an end
+    runs: list[Run]
+    choice: DocumentChoice
+    cost: Cost
+
+
+def plan_top_up(earlier: Study, new: list[Run], options: Options) -> TopUp:
+    """Nothing is stored."""
+    check_same_task(earlier, options)
+    corpus, rounds = earlier.corpus, graded_rounds(earlier)
+    key = cache(duplicate_key(options, corpus))
+    votes = vote_counts(rounds, key)
+    if not votes:
+        raise UserError(f"{earlier} has no votes that count, so there is nothing to top up. Collect its votes first.")
+    enough = options.per_document or earlier.options.panel or min(min(each.values()) for each in votes.values())
+    runs = with_earlier(new, rounds)
+    seen = learned_by_source(new, corpus.documents.all(), set(votes))
+    learned = to_leave_out(seen, set(votes))
+    tops = tops_of(corpus, runs, options, sorted(votes.keys() - learned))
+    lists, rng = [offered_by(run, tops, key) for run in runs], random.Random(f"{options.seed} {len(rounds)}")
+
+    pages, shown, repeated, pooled = {}, 0, 0, 0
+    for document in rng.sample(list(tops), len(tops)):
+        offers, known = [each.get(document, {}) for each in lists], votes[document]
+        pooled += len(set().union(*offers))
+        own = list(dict.fromkeys(name for offer in offers[: len(new)] for name in offer))
+        if asked := [name for name in own if known[name] < enough]:
+            judged = known.keys() & set().union(*offers)  # a page shows only what one of its sources offers
+            page = {*asked, *choose_repeats(asked, own, offers[len(new) :], judged, rng)}
+            pages[document] = [{name: offer[name] for name in offer if name in page} for offer in offers]
+            shown, repeated = shown + len(page), repeated + len(page) - len(asked)
+
+    names = listing(run.name for run in runs[: len(new)])
+    uncovered = sum(all(document not in each for each in lists[: len(new)]) for document in tops)
+    if uncovered == len(tops):
+        raise UserError(f"No document that was judged in {earlier} has phrases from {names}. Add those phrases first.")
+    if not pages:
+        raise UserError(
+            f"Every phrase of {names} has at least {count(enough, 'vote')} already, so no top-up is needed.",
+            command=f"For the scores, use `keyjury evaluate {corpus} --judged-by {earlier}`.",
+        )
+    notes = []
+    if uncovered:
+        notes.append(Note(f"Left out {count(uncovered, 'judged document')} without a list from {names}."))
+    if learned:
+        notes.append(Note(f"Left out {count(len(learned), 'document')} used to train {listing(seen)}."))
+    each = enough * len(options.by_criterion)
+    cost = Cost(len(pages), enough, each * shown, each * repeated, len(runs), len(tops), each * pooled)
+    return TopUp(replace(options, per_document=enough), runs, DocumentChoice(pages, len(pages), notes), cost)
+
+
+def check_same_task(earlier: Study, options: Options) -> None:
+    """The earlier votes stand in for new ones, so both must mean the same."""
+    reasons = differences(earlier, Study(settings=asdict(options), series=earlier.judges_secret))
+    if options.merge_inflections != earlier.options.merge_inflections:
+        reasons.append("only one of them merges inflections")
+    if reasons:
+        raise UserError(f"A top-up must ask the same as {earlier}, but {reasons[0]}. Leave that change out.")
+
+
+def with_earlier(new: list[Run], rounds: list[Study]) -> list[Run]:
+    """The new sources, and then each other version that a round has, under its present name."""
+    versions = {run.version_key: run for run in Run.objects.filter(pk__in=[run.pk for run in new])}
+    found = {run.version_key: versions[run.version_key] for run in new}
+    for run in (run for each in rounds for run in stored_runs(each)):
+        found.setdefault(run.version_key, run)
+    return told_apart(list(found.values()))
+
+
+def vote_counts(rounds: list[Study], key: Callable[[str], str]) -> dict[int, Counter[str]]:
+    """By document, how many votes each phrase's grade rests on. A submission has one on every criterion."""
+    found: dict[int, Counter[str]] = defaultdict(Counter)
+    for study in rounds:
+        shown: dict[int, Counter[int]] = defaultdict(Counter)
+        for item, indexes in counted(study).values_list("item", "shown").iterator():
+            shown[item].update(indexes)
+        # An excluded phrase loses its ticks, but its ratings are left out.
+        excluded = ExcludedPhrases(study) if study.options.design_description.rated else None
+        rows = study.items.values_list("pk", "document", "document__key", "phrases", "lists")
+        for item, document, document_key, phrases, lists in rows.iterator():
+            for index, votes in shown[item].items():
+                if excluded and excluded.phrases:
+                    sources = [at for at, offer in enumerate(lists) if index in offer]
+                    if all(excluded.covers(normalise(phrases[index]), document_key, at) for at in sources):
+                        continue
+                found[document][key(phrases[index])] += votes
+    return dict(found)
