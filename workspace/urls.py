@@ -7,7 +7,7 @@ from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.decorators.cache import cache_control
 
 from workspace.api import dispatch
-from workspace.views import accounts, corpora, importing, jobs, planning, recruits, settings, sources, studies
+from workspace.views import accounts, corpora, importing, jobs, planning, recruits, settings, sources, studies, top_up
 from workspace.views.results import cleansing, comments, documents, live, model_judges, reports
 
 
@@ -38,6 +38,7 @@ study_settings = [
     private("best/", settings.save_best, "study-best"),
     private("edit/", studies.edit, "study-edit"),
     private("copy/", settings.copy, "study-copy"),
+    private("top-up/", top_up.new, "study-top-up"),
     private("archive/", settings.archive, "study-archive"),
     private("delete/", settings.delete, "study-delete"),
     private("plan/", planning.plan, "study-plan"),

@@ -58,7 +58,10 @@ def round_notes(study: Study, earlier: Study) -> list[Note]:
         notes.append(Note(f"New in this round: {', '.join(new)}."))
     if found := pooling_notes(study, earlier):
         notes += found
-    elif not (new or options.top_up or before.top_up) and not study.items.exclude(document__in=earlier.items.values("document")).exists():
+    elif (
+        not (new or options.top_up or before.top_up)
+        and not study.items.exclude(document__in=earlier.items.values("document")).exists()
+    ):
         notes.append(Note("This round has no new document or source. Judges get only what they have not judged yet."))
     if started := study.items.filter(judged__gt=0).count():
         full = study.items.filter(judged__gte=options.per_document).count()

@@ -17,7 +17,7 @@ from extraction.models import Run, told_apart
 from extraction.text.normal import normalise
 from judging.exclusions import ExcludedPhrases, counted
 from judging.models import Study
-from judging.setup.comparing import differences
+from judging.setup.comparing import differences, same_criterion
 from judging.setup.document_choice import DocumentChoice, offered_by, tops_of
 from judging.setup.options import Options
 from judging.setup.pooling import duplicate_key
@@ -90,6 +90,8 @@ def plan_top_up(earlier: Study, new: list[Run], options: Options) -> TopUp:
             command=f"For the scores, use `keyjury evaluate {corpus} --judged-by {earlier}`.",
         )
     notes = []
+    if rounds[0].simulated:
+        notes.append(Note("The earlier votes are simulated. They stop counting once a person votes.", warning=True))
     if uncovered:
         notes.append(Note(f"Left out {count(uncovered, 'judged document')} without a list from {names}."))
     if learned:
@@ -106,6 +108,14 @@ def check_same_task(earlier: Study, options: Options) -> None:
         reasons.append("only one of them merges inflections")
     if reasons:
         raise UserError(f"A top-up must ask the same as {earlier}, but {reasons[0]}. Leave that change out.")
+
+
+def graded_rounds(study: Study) -> list[Study]:
+    """Those whose votes give grades on all the criteria. Simulated ones do so only if no person has voted."""
+    criteria = range(len(study.options.by_criterion))
+    alike = [each for each in study.rounds() if all(same_criterion(study, at, each) is not None for at in criteria)]
+    voted = [each for each in alike if each.answers.exists()]
+    return [each for each in voted if not each.simulated] or voted
 
 
 def with_earlier(new: list[Run], rounds: list[Study]) -> list[Run]:

@@ -6,11 +6,14 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Status
 
 from analysis.report.scope import Scope
+from extraction.common.command import names
 from extraction.errors import UserError
 from judging.comments import comments_of
 from judging.dispatch.recruiting import judges_link
+from judging.setup.creation import preview_top_up
 from judging.setup.editing import wordings
 from judging.setup.starting_point import starting_point
+from judging.setup.top_up import Cost
 from workspace import access
 from workspace.api import schemas
 from workspace.api.schemas import STARTED, Call, started
@@ -29,8 +32,13 @@ class VotesWanted(schemas.Input):
     rounds: str = Field("", description="With pool, the studies to pool it with, if not all its rounds: a,b.")
 
 
+class TopUpWanted(schemas.Input):
+    sources: str = Field("", description="Such as mine or mine@v2,other. The default is the study's own sources.")
+    per_document: int = Field(0, description="The votes that each phrase needs. The default is the study's.")
+
+
 def scope_asked(request: Call, slug: str, rounds: str = "", pool: bool = False, **choices: Any) -> Scope:
-    others = [name.strip() for name in rounds.split(",") if name.strip()]
+    others = names(rounds)
     return scope_for(request, access.study_or_404(request, slug), others, pool or bool(others), **choices)
 
 
@@ -52,6 +60,16 @@ def create_study(request: Call, body: schemas.NewStudy) -> Status:
     sources, options = starting_point(schemas.given_options(new), new.preset, like, earlier)
     sources = new.sources or sources
     return started(starting.create_study(request.user, new.slug, corpus, sources, options, new.draft, like, earlier))
+
+
+@router.get("/studies/{slug:slug}/top-up", response=Cost)
+def count_top_up(request: Call, slug: str, wanted: Query[TopUpWanted]) -> Cost:
+    """The documents and votes that a top-up would need. To create it, post a study with continues and top_up."""
+    earlier = access.study_or_404(request, slug, change=True)
+    access.corpus_or_404(request.user, earlier.corpus.name)
+    quota = {"per_document": wanted.per_document} if wanted.per_document else {}
+    own, options = starting_point({"top_up": True, **quota}, continues=earlier)
+    return preview_top_up(earlier, names(wanted.sources) or own, options).cost
 
 
 @router.post("/studies/{slug:slug}/edit", response=STARTED)
