@@ -17,7 +17,7 @@ from extraction.models import Run, told_apart
 from extraction.text.normal import normalise
 from judging.exclusions import ExcludedPhrases, counted
 from judging.models import Study
-from judging.setup.comparing import differences, same_criterion
+from judging.setup.comparing import differences, graded_rounds
 from judging.setup.document_choice import DocumentChoice, offered_by, tops_of
 from judging.setup.options import Options
 from judging.setup.pooling import duplicate_key
@@ -57,7 +57,7 @@ class TopUp:
 def plan_top_up(earlier: Study, new: list[Run], options: Options) -> TopUp:
     """Nothing is stored."""
     check_same_task(earlier, options)
-    corpus, rounds = earlier.corpus, graded_rounds(earlier)
+    corpus, rounds = earlier.corpus, voted_rounds(earlier)
     key = cache(duplicate_key(options, corpus))
     votes = vote_counts(rounds, key)
     if not votes:
@@ -110,12 +110,10 @@ def check_same_task(earlier: Study, options: Options) -> None:
         raise UserError(f"A top-up must ask the same as {earlier}, but {reasons[0]}. Leave that change out.")
 
 
-def graded_rounds(study: Study) -> list[Study]:
-    """Those whose votes give grades on all the criteria. Simulated ones do so only if no person has voted."""
-    criteria = range(len(study.options.by_criterion))
-    alike = [each for each in study.rounds() if all(same_criterion(study, at, each) is not None for at in criteria)]
-    voted = [each for each in alike if each.answers.exists()]
-    return [each for each in voted if not each.simulated] or voted
+def voted_rounds(study: Study) -> list[Study]:
+    """Those that have votes which count on all the criteria."""
+    first, *others = (graded_rounds(study, at) for at in range(len(study.options.by_criterion)))
+    return [each for each in first if all(each in rounds for rounds in others) and each.answers.exists()]
 
 
 def with_earlier(new: list[Run], rounds: list[Study]) -> list[Run]:

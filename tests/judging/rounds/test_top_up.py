@@ -4,16 +4,17 @@ import pytest
 from analysis.grades import grades_of
 from django.core.management import CommandError
 
+from extraction.errors import UserError
 from extraction.storing import store_run
 from extraction.text.normal import normalise
 from judging import exclusions
 from judging.models import Study
+from judging.setup.creation import copy_study
 from judging.setup.top_up import vote_counts
 from judging.simulation import simulate
 from tests.judging.rounds.test_next_round import Browser
 from tests.judging.rounds.test_sources import keyjury, tables
 from tests.support.factories import make_corpus, make_study
-from tests.support.judges import Visitor
 
 pytestmark = pytest.mark.django_db
 
@@ -49,7 +50,7 @@ def test_a_page_has_the_new_phrase_and_the_one_that_it_replaced_spelled_and_orde
     study = top_up()
     assert pages(study) == {"d1": ["birch d1n4", "new idea"], "d2": ["birch d2n4", "new idea"]}
     assert study.source_names() == ["mine", "author", "synonym"]
-    page = Visitor(study).start()
+    page = Browser(study).start()
     assert list(page.phrases) == pages(study)[page.document]
     assert "mine" not in page.response.content.decode().split()
 
@@ -125,12 +126,11 @@ def test_votes_are_counted_as_the_grades_count_them(design):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--sample", 2], "does not take --sample"),
+        (["--sample", 2], "does not take sample"),
         (["--top", 3], "number of phrases per source is 5 in one and 3"),
         (["--question", "Is it short?"], "must ask the same as pilot"),
         (["--merge-inflections"], "merges inflections"),
         (["--design", "set-rating"], "judges whole sets"),
-        (["--sources", "synonym"], "no top-up is needed"),
     ],
 )
 def test_refusals(arguments, message):
@@ -160,10 +160,11 @@ def test_nothing_takes_its_pages_for_whole_lists(tmp_path):
         ["consensus", "next"],
         ["plan", "--pilot", "next", "--difference", 0.1],
         ["export_tasks", "next"],
-        ["study", "next", "copy", "other"],
     ):
         with pytest.raises(CommandError, match="only parts of the sources' lists"):
             keyjury(*arguments)
+    with pytest.raises(UserError, match="cannot be copied"):
+        copy_study(Study.named("next"), "copy")
     with pytest.raises(CommandError, match="no other round to pool"):
         keyjury("report", "pilot", "--pool")
     keyjury("create_study", "alike", "--like", "next")
