@@ -1,9 +1,9 @@
 """A top-up asks only about the phrases with too few votes, and nothing takes its pages for whole lists."""
 
 import pytest
-from analysis.grades import grades_of
 from django.core.management import CommandError
 
+from analysis.grades import grades_of
 from extraction.errors import UserError
 from extraction.storing import store_run
 from extraction.text.normal import normalise
