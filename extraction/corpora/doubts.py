@@ -17,12 +17,13 @@ PRINTOUT = re.compile(
     r"""|(?:c|list|(?:np\.)?array|Index|dict_keys|Counter)\((?:[\[{"`)]|\w++ = )|\[[^\[\]]*+\]\s*+$(?<!\[digit\]))"""
 )
 SCORED_LIST = re.compile(r"[^\W\d] ?[(:] ?0\.\d++\)?\s*+[;,|\n][^;,|\n]{1,100}[(:] ?0\.\d")
-CHAT = re.compile(
-    r"^(?:Here (?:are|is) (?:the|some|a|\d)|Sure[,!]|Certainly[,!:]|I(?:['’]m| am) (?:sorry|unable)|I can(?:not|['’]t)"
-    r" (?:help|provide|extract)|I hope th|Let me know)|```|\*\*\w[^*\n]*+\*\*|</(?:think|answer|key\w++)>|^\|[-:| ]++$"
-    rf"|(?i:^(?:present|absent|(?=[^\n\t:;,]*+:).{{0,80}}?(?:{KEYPHRASES})(?: are)?) ?:)|[:：]\s*?\n\s*+\S"
-    rf"|^{ITEM}.*+\n{ITEM}.*+\n\s*+(?!{ITEM})\S|\A(?!{ITEM}).++\n++{ITEM}.*+\n{ITEM}|^{ITEM}.*+\n[ \t]++{ITEM}"
-    r"|\A\(?1[.)] [^,;|\n]*? \(?2[.)] ",
+CHAT_MARK = re.compile(r"```|\*\*\w[^*\n]*+\*\*|</(?:think|answer|key\w++)>|:\s*?\n\s*+\S|：\s*?\n\s*+\S")
+CHAT_LINE = re.compile(  # searched with a line break before the cell
+    r"\n(?:Here (?:are|is) (?:the|some|a|\d)|Sure[,!]|Certainly[,!:]|I(?:['’]m| am) (?:sorry|unable)"
+    r"|I can(?:not|['’]t) (?:help|provide|extract)|I hope th|Let me know|\|[-:| ]++$"
+    rf"|(?i:(?:present|absent|(?=[^\n\t:;,]*+:).{{0,80}}?(?:{KEYPHRASES})(?: are)?) ?:)"
+    rf"|{ITEM}.*+\n(?:{ITEM}.*+\n\s*+(?!{ITEM})\S|[ \t]++{ITEM})"
+    rf"|(?<=\A\n)(?:(?!{ITEM}).++\n++{ITEM}.*+\n{ITEM}|\(?1[.)] [^,;|\n]*? \(?2[.)] ))",
     re.MULTILINE,
 )
 SCORE = r"(?:[a-z]++[:=] ?)?-?\d{1,3}(?:[.,]\d++)?(?:e-\d++)?%?"
@@ -78,12 +79,16 @@ def check_cells(cells: Sequence[Cell]) -> None:
                 raise Doubt(where, cell, "a printout")
             if "0." in cell and SCORED_LIST.search(cell):
                 raise Doubt(where, cell, "scores")
-            if CHAT.search(dedent(cell.replace("\r\n", "\n")).strip() if "\n" in cell else cell.strip()):
+            if _is_chat(dedent(cell.replace("\r\n", "\n")).strip() if "\n" in cell else cell.strip()):
                 raise Doubt(where, cell, "a chat reply")
         elif list in map(type, cell):
             raise Doubt(where, cell, "nested lists")
-        elif CHAT.search("\t".join(cell)):
+        elif _is_chat("\t".join(cell)):
             raise Doubt(where, cell, "a chat reply")
+
+
+def _is_chat(text: str) -> bool:
+    return bool(CHAT_MARK.search(text) or CHAT_LINE.search(f"\n{text}"))
 
 
 def are_labels(phrases: Sequence[str]) -> bool:

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations
 
 
-def drop_the_choice(apps, schema_editor):
+def drop_the_choice(apps: Any, schema_editor: Any) -> None:
     """Waiting imports and kept uploads hold the reading options, of which `inner_lists` is gone."""
     for model, field in (("Job", "arguments"), ("Upload", "preview")):
         rows = apps.get_model("workspace", model).objects.filter(**{f"{field}__columns__has_key": "inner_lists"})
