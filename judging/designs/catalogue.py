@@ -20,12 +20,9 @@ class Description:
     def __post_init__(self) -> None:
         self.ticked, self.rated, self.paired = (self.vote == kind for kind in ("tick", "rating", "choice"))
         self.ticks_phrases = self.ticked and self.unit == "phrase"
-        self.points = "rating points" if self.rated else "percentage points"
 
-    def difference(self, *figures: float) -> str:
-        """Such as `8.0 percentage points` or `0.50 to 1.25 rating points`."""
-        numbers = (f"{x:,.2f}" if self.rated else f"{100 * x:,.1f}" for x in figures)
-        return f"{' to '.join(dict.fromkeys(numbers))} {self.points}"
+    def difference(self, figure: float) -> str:
+        return f"{figure:,.2f} rating points" if self.rated else f"{100 * figure:,.1f} percentage points"
 
 
 _RANKS = "Friedman's test with Siegel and Castellan's comparisons, and Kendall's W, are reported for comparison only."
