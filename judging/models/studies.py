@@ -98,6 +98,11 @@ class Study(Owned):
         same = Q(series=self.series) if self.series else Q(pk=self.pk)
         return Study.objects.ready().filter(same).order_by("round", "created")
 
+    def rounds_so_far(self) -> list["Study"]:
+        """The study and the rounds before it."""
+        rounds = list(self.rounds())
+        return rounds[: rounds.index(self) + 1]
+
     def refuse_if_top_up(self, action: str) -> None:
         """For whatever needs each source's whole list. `action` follows "it cannot"."""
         if self.options.top_up:

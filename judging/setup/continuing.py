@@ -26,7 +26,9 @@ def join_rounds(study: Study, earlier: Study) -> None:
     series = earlier.judges_secret
     Study.objects.filter(pk=earlier.pk).update(series=series)
     earlier.series = series
-    study.change(series=series, round=earlier.round + 1)
+    # A top-up builds on every round so far, whichever of them was named.
+    before = max(each.round for each in earlier.rounds()) if study.options.top_up else earlier.round
+    study.change(series=series, round=before + 1)
     if study.options.recruiter == "invitation":
         invited = earlier.invitations.order_by("id")
         Invitation.objects.bulk_create(Invitation(study=study, name=each.name, token=each.token) for each in invited)
