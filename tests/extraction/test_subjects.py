@@ -132,7 +132,7 @@ def test_a_search_matches_the_beginnings_of_words_and_puts_the_best_first(tmp_pa
 
 @pytest.mark.parametrize("name", ["yso-archaeology.ttl", "yso-archaeology.rdf"])
 def test_annifs_skos_files_have_the_labels_of_its_tsv_file(public_data, name):
-    folder = public_data / "formats/annif"
+    folder = public_data / "data/formats/annif"
     skos, plain = read_vocabulary(folder / name), read_vocabulary(folder / "subjects.tsv")
     skos.choose_labels("fi"), plain.choose_labels("fi")
     assert skos.labels == plain.labels
