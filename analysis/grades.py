@@ -1,6 +1,6 @@
 """One grade for each document and phrase, from the votes of a study and its rounds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain
@@ -26,22 +26,22 @@ PHRASE = ["document", "key"]  # what makes a phrase the same one in every round
 class Grades:
     study: Study
     rounds: list[Study]  # those that ask the same question on the same scale, oldest first
+    left_out: list[Study]  # the other rounds
     criterion: int  # its position in `study`
     gains: dict[int, float]  # what each point of the scale is worth, from the lowest point up
     key: Callable[[str], str]  # phrases with the same key are one phrase
     # A row for each vote: round (its place in `rounds`), submission, judge, document (three primary keys),
-    # key, phrase (as shown), value, gain, and struck (whether an exclusion has removed its tick).
+    # key, phrase (as shown), value, gain, and cast (whether the judge gave this value on a shown phrase).
     votes: pd.DataFrame
 
     @property
     def notes(self) -> list[Note]:
         simulated = any(each.simulated for each in self.rounds)
         notes = [Note("These votes are simulated.", warning=True)] if simulated else []
-        for each in self.study.rounds():
-            if each not in self.rounds:
-                alike = same_criterion(self.study, self.criterion, each) is not None
-                why = "its votes are simulated" if alike else "its question or its scale is not the same"
-                notes.append(Note(f"The round {each} is left out, because {why}."))
+        for each in self.left_out:
+            alike = same_criterion(self.study, self.criterion, each) is not None
+            why = "its votes are simulated" if alike else "its question or its scale is not the same"
+            notes.append(Note(f"The round {each} is left out, because {why}."))
         return notes
 
     @cached_property
@@ -51,17 +51,19 @@ class Grades:
         return groups.agg(phrase=("phrase", "first"), grade=("gain", "mean"), votes=("gain", "size")).reset_index()
 
 
-def grades_of(study: Study, criterion: str = "", gains: str = "") -> Grades:
-    """`gains` is written as 0,0,1."""
+def grades_of(study: Study, criterion: str = "", gains: str = "", among: Collection[Study] | None = None) -> Grades:
+    """`gains` is written as 0,0,1. `among` are the rounds that the reader may see; the default is all."""
     if study.options.design_description.unit != "phrase":
         raise UserError(f"The judges of {study} voted on whole sets of phrases, so single phrases have no grades.")
     at = position_in(study, criterion)
     design = design_of(study.options.by_criterion[at])
     worth = gains_of(gains, range(int(design.low), int(design.high) + 1))
-    rounds, key = graded_rounds(study, at), cache(duplicate_key(study.options, study.corpus))
+    rounds, key = graded_rounds(study, at, among), cache(duplicate_key(study.options, study.corpus))
     parts = [round_votes(each, rounds[each], key).assign(round=number) for number, each in enumerate(rounds)]
     votes = pd.concat(parts, ignore_index=True)
-    return Grades(study, list(rounds), at, worth, key, votes.assign(gain=votes["value"].map(worth).astype(float)))
+    votes["gain"] = votes["value"].map(worth).astype(float)
+    left_out = [each for each in study.rounds() if each not in rounds and (among is None or each in among)]
+    return Grades(study, list(rounds), left_out, at, worth, key, votes)
 
 
 def gains_of(written: str, points: range) -> dict[int, float]:
@@ -97,14 +99,14 @@ def round_votes(study: Study, criterion: int, key: Callable[[str], str]) -> pd.D
             "key": pd.Series(np.fromiter(map(key, texts), object)[phrase], dtype=object),
             "phrase": pd.Series(texts[phrase], dtype=object),
             "value": flattened(decoded(values))[0][criterion :: len(study.options.by_criterion)],
-            "struck": False,
+            "cast": True,
         }
     )
     if (excluded := ExcludedPhrases(study)).phrases:
-        votes["struck"] = struck(items, excluded)[phrase]
+        votes["cast"] = ~struck(items, excluded)[phrase]
     if study.options.design_description.ticked:  # an excluded phrase loses its tick, but a rating is left out
-        return votes.assign(value=votes["value"].where(~votes["struck"], 0))
-    return votes[~votes["struck"]]
+        return votes.assign(value=votes["value"].where(votes["cast"], 0))
+    return votes[votes["cast"]]
 
 
 def struck(items: QuerySet[Item], excluded: ExcludedPhrases) -> np.ndarray:

@@ -59,7 +59,7 @@ def test_only_a_command_adds_the_advice_of_a_note(db):
 
     lists = [{"author": ["oil"], "tf": ["oil"]}, {"author": ["gas"]}]
     corpus = store_corpus([{"key": f"d{n}", "text": "oil and gas", "lists": each} for n, each in enumerate(lists)])
-    note = scores(corpus, Settings(top="5", match=("exact",))).tables[0].note
+    note = scores(corpus, Settings(top="5", match=("exact",)), None).tables[0].note
     assert "tf has no list for 1 of 2 documents" in note and not ADVICE.search(note)
     call_command("evaluate", "news", stdout=StringIO(), stderr=(said := StringIO()))
     assert "--covered" in said.getvalue()

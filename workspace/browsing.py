@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable
 
+from django.contrib.auth.models import User
+
 from analysis.evaluation.settings import Settings
 from analysis.report.structure import Report
 from extraction.errors import UserError
 from extraction.models import Corpus, Document, PhraseList, Run
+from judging.models import Study
 
 # Scores are worked out within a request, so these keep it to seconds. `keyjury evaluate` takes any size.
 MAX_SCORED = 50_000
@@ -23,13 +26,18 @@ def with_phrases(documents: Iterable[Document], sources: dict[str, Run]) -> list
     return [(each, [(run, found.get((each.pk, run.pk))) for run in sources.values()]) for each in documents]
 
 
-def scores(corpus: Corpus, settings: Settings) -> Report:
-    """One table."""
+def scores(corpus: Corpus, settings: Settings, user: User) -> Report:
+    """One table. Judged scores use only the rounds that the user may see."""
     from analysis.evaluation.scoring import corpus_scores
 
     settings = settings.completed()
     if len(settings.tops) > MAX_CUT_OFFS:
         raise UserError(f"Up to {MAX_CUT_OFFS} cut-offs can be scored here at a time.")
+    if settings.judged_by:
+        visible = Study.objects.visible_to(user).ready()
+        if not (study := visible.filter(corpus=corpus, slug=settings.judged_by).first()):
+            raise UserError(f"This corpus has no study named {settings.judged_by!r}.")
+        return corpus_scores(corpus, settings, list(study.rounds().visible_to(user)))
     by_meaning = "semantic" in settings.match or settings.semantic
     limit = MAX_SCORED_BY_MEANING if by_meaning else MAX_SCORED
     if corpus.in_split(settings.split).count() > limit:

@@ -7,13 +7,14 @@ from functools import lru_cache
 import numpy as np
 
 from analysis.evaluation.conventions import CONVENTIONS
+from analysis.evaluation.judged import judged_report
 from analysis.evaluation.means import MeanScores, summarise
 from analysis.evaluation.measuring import measure
 from analysis.evaluation.order import other_order
 from analysis.evaluation.sections import match_tables, semantic_tables
 from analysis.evaluation.selection import Selection, select
 from analysis.evaluation.semantic import semantic_rows
-from analysis.evaluation.settings import TABLES, Settings
+from analysis.evaluation.settings import JUDGED_TABLES, TABLES, Settings
 from analysis.report.structure import Report, Table
 from analysis.stored_votes import any_of
 from extraction import __version__
@@ -31,6 +32,8 @@ def evaluate(
 ) -> Report:
     """Where a study is given with a corpus, only the documents judged in that study are scored."""
     settings = settings.completed()
+    if settings.judged_by:
+        return judged_report(judging_study(subjects, settings), settings)
     if not settings.tops or not settings.match:
         raise UserError("Name at least one cut-off and one match rule.")
     for match in settings.match:
@@ -58,6 +61,13 @@ def evaluate(
         labels,
         command=" ".join(filter(None, dict.fromkeys(advice))),
     )
+
+
+def judging_study(subjects: Sequence[tuple[Corpus, Study | None]], settings: Settings) -> Study:
+    study = Study.named(settings.judged_by)
+    if set(subjects) - {(study.corpus, None), (study.corpus, study)}:
+        raise UserError(f"The votes of {study} can score only its corpus, {study.corpus}. Name that corpus alone.")
+    return study
 
 
 def score(selection: Selection, settings: Settings, progress: Progress) -> tuple[list[MeanScores], list[Note]]:
@@ -89,19 +99,27 @@ def signature(selections: list[Selection], settings: Settings) -> str:
     return " | ".join(parts)
 
 
-def corpus_scores(corpus: Corpus, settings: Settings) -> Report:
-    """One table, which carries all the notes, for every source that can be scored. Where none can, it says why."""
-    name = settings.table or "scores"
+def corpus_scores(corpus: Corpus, settings: Settings, rounds: Sequence[Study] = ()) -> Report:
+    """One table, which carries all the notes, for every source that can be scored. Where none can, it says why.
+
+    For judged scores, `rounds` are those of the study that the reader may see.
+    """
+    name = settings.table or ("judged_scores" if settings.judged_by else "scores")
     runs = (corpus.digest, *corpus.runs.filter(ready=True).values_list("id", "name", "deleted", "created", "signature"))
     try:
-        report = remembered_scores(corpus, runs, replace(settings, table=name)).only(name)
+        versions = tuple((each, each.version()) for each in rounds)
+        report = remembered_scores(corpus, runs, versions, replace(settings, table=name)).only(name)
     except UserError as error:
-        return Report(f"Scores on {corpus}", "", [Table(name, TABLES[name], "", missing=str(error))])
+        return Report(f"Scores on {corpus}", "", [Table(name, (TABLES | JUDGED_TABLES)[name], "", missing=str(error))])
     table = replace(report.tables[0], note=" ".join(filter(None, [report.tables[0].note, *report.notes])), chart=None)
     return replace(report, tables=[table], notes=[])
 
 
 @lru_cache(maxsize=64)
-def remembered_scores(corpus: Corpus, runs: tuple, settings: Settings) -> Report:
-    """A report holds until `runs` changes: the corpus grows, or a source is added, renamed, deleted or made again."""
+def remembered_scores(
+    corpus: Corpus, runs: tuple, versions: tuple[tuple[Study, str], ...], settings: Settings
+) -> Report:
+    """A report holds until the corpus grows, a source is added, renamed, deleted or made again, or the votes change."""
+    if settings.judged_by:
+        return judged_report(judging_study([(corpus, None)], settings), settings, among=dict(versions))
     return evaluate([(corpus, None)], settings)

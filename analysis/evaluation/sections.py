@@ -96,11 +96,11 @@ def table(name: str, meaning: str, rows: Iterable[Row], title: str = "", **more:
     if frame.empty:
         return Table(name, title, meaning, None, "A comparison needs two sources and two documents.")
     if "other" in frame:
-        frame.insert(2, "other", frame.pop("other"))
+        frame.insert(list(frame).index("source") + 1, "other", frame.pop("other"))
     same = [column for column in IN_TITLE if column in frame and frame[column].nunique() == 1]
     case = ", ".join(filter(None, (IN_TITLE[column].format(frame[column].iloc[0]) for column in same)))
     view = frame.drop(columns=same + (["increase"] if "increase" in frame and frame["increase"].isna().all() else []))
-    return Table(name, f"{title} ({case})", meaning, frame, view=view, headings=HEADINGS, **more)
+    return Table(name, f"{title} ({case})" if case else title, meaning, frame, view=view, headings=HEADINGS, **more)
 
 
 def scores_table(summaries: list[MeanScores], convention: Convention) -> Table:

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from analysis.evaluation.conventions import CONVENTIONS, GENERATION, KEYJURY
-from extraction.common.options import Names, option
+from extraction.common.options import Names, mistake, option
+from extraction.common.wording import listing
 from extraction.errors import UserError
 from extraction.models import AUTHOR
 from extraction.text.match import RULES
@@ -26,15 +27,21 @@ TABLES = {
     "semantic": "Semantic scores",
     "variety": "Variety",
 }
+JUDGED_TABLES = {"judged_scores": "Judged scores", "judged_pairs": "Paired tests of judged precision"}
+FOR_GOLD = ("gold", "convention", "match", "presence", "semantic")  # options that judged scores do not use
+FOR_VOTES = ("gains", "criterion")
 EMBEDDED = ("semantic", "variety")  # the tables that need the embedding model
 BRIEF = ("scores", "accuracy", "f1", "paper", *EMBEDDED)  # those that need no resampling but that of F1
-MORE = "Sources, match rules and other options"
+MORE = "Sources and other options"
 
 
 @dataclass(frozen=True)
 class Settings:
     """What to score, and how. Every cut-off is scored under every rule."""
 
+    judged_by: str = option(
+        "", "", "Judged by", "Score by the votes of this study and its rounds, instead of against a gold source."
+    )
     gold: str = option(AUTHOR, "", "Gold source", "The source to score against, such as a study's saved consensus.")
     split: str = option("", "", "Split", "Score only the documents of this split, such as test.")
     top: str = option(
@@ -42,7 +49,8 @@ class Settings:
         "",
         "Cut-offs",
         "One or more cut-offs, such as 5,10,M,O. M or all is the whole list, and O is the number of gold phrases. "
-        "The default is 10, or 5,M for the generation convention and the paper's table.",
+        "The default is 10, or 5,M for the generation convention and the paper's table. "
+        "For judged scores it is the study's number of phrases per source.",
     )
     convention: Literal["", *CONVENTIONS] = option(  # type: ignore[valid-type]
         "",
@@ -51,7 +59,7 @@ class Settings:
         "How precision, recall and F1 are computed. The default is keyjury, except for the paper's table. "
         "Papers on keyphrase generation use generation, which also scores present and absent phrases separately.",
     )
-    table: Literal["", *TABLES] = option("", "", "Table", "Give only this table.")  # type: ignore[valid-type]
+    table: Literal["", *TABLES, *JUDGED_TABLES] = option("", "", "Table", "Give only this table.")  # type: ignore[valid-type]
     sources: Names = option(
         (),
         MORE,
@@ -59,6 +67,14 @@ class Settings:
         "The sources to score. You can compare versions, such as mine@v1 and mine@v2. "
         "The default is the newest version of every source.",
     )
+    gains: str = option(
+        "",
+        MORE,
+        "Gains",
+        "For judged scores, what each point of the scale is worth, from the worst to the best, such as 0,0,1. "
+        "The default is even steps from 0 to 1.",
+    )
+    criterion: str = option("", MORE, "Criterion", "For judged scores, the criterion, if the study has several.")
     match: Names = option(("stem",), MORE, "Match rules", f"One or more of {', '.join(RULES)}.")
     presence: bool = option(
         False, MORE, "Score present and absent phrases separately", "A phrase is present if it occurs in the text."
@@ -79,6 +95,14 @@ class Settings:
 
     def completed(self) -> "Settings":
         """What the user left empty follows from the table and the convention."""
+        for name in FOR_GOLD if self.judged_by else FOR_VOTES:
+            if getattr(self, name) != getattr(Settings, name):
+                rule = "cannot be used" if self.judged_by else "can be used only"
+                raise mistake(Settings, f"{{{name}}} {rule} with {{judged_by}}.")
+        if self.table and (self.table in JUDGED_TABLES) != bool(self.judged_by):
+            raise mistake(Settings, "The tables that go with {judged_by} are {}.", listing(JUDGED_TABLES))
+        if self.judged_by:
+            return self
         as_in_papers = self.table == "paper" or self.convention == GENERATION.name
         return replace(
             self,

@@ -1,5 +1,6 @@
 """Whether two studies ask the same, so that a vote means the same in both."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from django.utils import translation
@@ -40,12 +41,13 @@ def differences(one: Study, other: Study) -> list[str]:
     return found
 
 
-def graded_rounds(study: Study, criterion: int = 0) -> dict[Study, int]:
+def graded_rounds(study: Study, criterion: int = 0, among: Collection[Study] | None = None) -> dict[Study, int]:
     """The rounds whose votes make the study's grades, oldest first, with the criterion's position in each.
 
-    Simulated rounds count only while people have voted in none of the others.
+    Simulated rounds count only while people have voted in none of the others. `among` are those that a reader may see.
     """
-    alike = {each: at for each in study.rounds() if (at := same_criterion(study, criterion, each)) is not None}
+    seen = [each for each in study.rounds() if among is None or each == study or each in among]
+    alike = {each: at for each in seen if (at := same_criterion(study, criterion, each)) is not None}
     people = any(each.answers.exists() for each in alike if not each.simulated)
     return {each: at for each, at in alike.items() if not (people and each.simulated)}
 

@@ -186,10 +186,10 @@ def delete_trained_model(request: Call, body: schemas.ModelChoice) -> TrainedMod
 
 @router.get("/corpora/{slug:name}/scores", response=schemas.ReportOut)
 def read_scores(request: Call, name: str, scoring: Query[schemas.ScoringIn]) -> dict[str, Any]:
-    """One table of automatic scores against a gold source. The default is the table scores."""
+    """One table of scores against a gold source, or by a study's votes. The default is scores or judged_scores."""
     from analysis.report.renderings.data import as_data
 
-    report = browsing.scores(access.corpus_or_404(request.user, name), Settings(**dict(scoring)))
+    report = browsing.scores(access.corpus_or_404(request.user, name), Settings(**dict(scoring)), request.user)
     if missing := report.tables[0].missing:
         raise UserError(missing)
     return as_data(report)

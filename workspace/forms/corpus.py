@@ -6,11 +6,12 @@ from dataclasses import fields
 from typing import Any, get_args
 
 from django import forms
+from django.contrib.auth.models import User
 from django.http import QueryDict
 from django.utils.http import urlencode
 
 from analysis.evaluation.conventions import CONVENTIONS
-from analysis.evaluation.settings import EMBEDDED, TABLES, Settings
+from analysis.evaluation.settings import EMBEDDED, FOR_GOLD, FOR_VOTES, JUDGED_TABLES, TABLES, Settings
 from extraction.corpora.options import DOCUMENTS_ONLY, ROLES, Columns, Separator
 from extraction.corpora.splits import matching
 from extraction.methods.catalogue import METHODS, TRAINABLE
@@ -19,6 +20,7 @@ from extraction.options import Extraction, Training
 from extraction.text import can_embed
 from extraction.text.languages.codes import NAMES, UNKNOWN
 from extraction.text.match import usable_rules
+from judging.models import Study
 from workspace.forms.fields import Files, OptionsForm, described, field_for, slug_field
 from workspace.forms.study import source_choices
 from workspace.middleware import MAX_UPLOAD
@@ -170,27 +172,49 @@ class TrainForm(OptionsForm):
 
 
 class ScoresForm(OptionsForm):
-    def __init__(self, query: QueryDict, corpus: Corpus, sources: dict[str, Run]) -> None:
+    def __init__(self, query: QueryDict, corpus: Corpus, sources: dict[str, Run], user: User) -> None:
         known, versions = corpus.splits(), source_choices(corpus, None)
         trained = any(run.trained_on for run in sources.values())
         data = query.copy()
         data.setdefault("gold", AUTHOR if AUTHOR in sources else next(iter(sources), ""))
         data.setdefault("split", next(iter(matching(known, "test")), "") if trained else "")
-        data.setdefault("table", "scores")
         data.setlistdefault("match", list(Settings.match))
-        tables = [(name, title) for name, title in TABLES.items() if name not in EMBEDDED or can_embed()]
+        studies = Study.objects.visible_to(user).ready().filter(corpus=corpus).order_by("-id")
+        graded = {each.slug: each for each in studies if each.options.design_description.unit == "phrase"}
+        if len(sources) == 1 and graded:  # there is no other source to score against
+            data.setdefault("judged_by", next(iter(graded)))
+        self.judged, self.applies = graded.get(data.get("judged_by", "")), len(sources) > 1 or bool(graded)
+        titles, others = (JUDGED_TABLES, TABLES) if self.judged else (TABLES, JUDGED_TABLES)
+        if data.get("table") in (None, *others):  # as when the user has just chosen a study in place of a gold source
+            data["table"] = next(iter(titles))
+        criteria = [each.name for each in self.judged.options.criteria] if self.judged else []
+        if criteria and data.get("criterion") not in criteria:
+            data["criterion"] = criteria[0]
+        tables = [(name, title) for name, title in titles.items() if name not in EMBEDDED or can_embed()]
+        against = [("", "A gold source"), *((slug, f"The votes of {slug}") for slug in graded)]
         super().__init__(
             Settings,
             data,
             {},
+            judged_by={"choices": against, "label": "Score by"},
+            criterion={"choices": as_choices(criteria), "help_text": ""},
             gold={"choices": versions},
             split={"choices": [("", "All"), *as_choices(known)]},
-            top={"max_length": 100, "widget": forms.TextInput({"placeholder": "Such as 5,10,M,O"})},
+            top={
+                "max_length": 100,
+                "widget": forms.TextInput({"placeholder": "Such as 5,10" if self.judged else "Such as 5,10,M,O"}),
+            },
             convention={"choices": [("", "Default"), *as_choices(CONVENTIONS)]},
             table={"choices": tables},
             sources={"choices": versions},
             match={"choices": described(usable_rules()), "help_text": "When a phrase counts as a gold phrase."},
         )
+        unused = {*(FOR_GOLD if self.judged else FOR_VOTES)}
+        unused |= {name for name, offered in (("judged_by", graded), ("criterion", criteria)) if not offered}
+        self.options = [each for each in self.options if each.name not in unused]
+        self.fields = {name: field for name, field in self.fields.items() if name not in unused}
+        if criteria:
+            self.initial["criterion"] = criteria[0]
         for field in self.in_view():  # they stand in one row
             field.help_text = ""
 

@@ -47,7 +47,7 @@ def detail(request: Request, name: str) -> HttpResponse:
         words = (Q(title__icontains=word) | Q(text__icontains=word) for word in search.split()[:SEARCH_WORDS])
         documents = documents.filter(Q(key=search) | Q(*words))
     page = page_of(request, documents, size=10)
-    form = ScoresForm(request.GET, corpus, sources)
+    form = ScoresForm(request.GET, corpus, sources, request.user)
     context = {
         "corpus": corpus,
         "owner": access.owns(request.user, corpus),
@@ -59,11 +59,11 @@ def detail(request: Request, name: str) -> HttpResponse:
         "documents": browsing.with_phrases(page, sources),
         "form": form,
     }
-    if len(sources) > 1 and form.is_valid():
+    if form.applies and form.is_valid():
         from analysis.report.renderings.page import card
 
         with mistakes_on(form):
-            report = browsing.scores(corpus, form.chosen())
+            report = browsing.scores(corpus, form.chosen(), request.user)
             context |= {"card": card(report.tables[0], report.labels), "query": form.query()}
     return render(request, "workspace/corpus.html", context)
 
@@ -74,10 +74,10 @@ def scores_file(request: Request, name: str, table: str, ending: str) -> HttpRes
     corpus = access.corpus_or_404(request.user, name)
     query = request.GET.copy()
     query["table"] = table
-    form = ScoresForm(query, corpus, corpus.sources())
-    if form.is_valid():
+    form = ScoresForm(query, corpus, corpus.sources(), request.user)
+    if form.is_valid() and form.cleaned_data["table"] == table:
         with mistakes_on(form):
-            return download(browsing.scores(corpus, form.chosen()), corpus.name, ending, table)
+            return download(browsing.scores(corpus, form.chosen(), request.user), corpus.name, ending, table)
     raise Http404
 
 

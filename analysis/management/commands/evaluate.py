@@ -15,7 +15,8 @@ from judging.models import Study
 
 class Command(KeyJuryCommand):
     help = (
-        "Score sources automatically against a gold source. It gives precision, recall, F1, accuracy and paired tests."
+        "Score sources against a gold source, or by a study's votes. It gives precision, recall and paired tests, "
+        "with F1 and accuracy for a gold source, and nDCG for votes."
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -55,10 +56,13 @@ class Command(KeyJuryCommand):
             slug = slug or options["study"]
             subjects.append((Corpus.named(name), Study.named(slug) if slug else None))
         refuse_unused(options, "paper", options["table"] in (None, "paper"), "no other --table")
+        judged = bool(options["judged_by"])
+        for name in ("paper", "figure"):
+            refuse_unused(options, name, not judged, "a gold source")
         table = "paper" if options["paper"] else options["table"]
         format = options["format"] or ("latex" if options["paper"] else "text")
         refuse_unused(options, "top", table not in EMBEDDED, "other tables, because this one scores whole lists")
-        needed = table or ("scores" if format == "text" else "")
+        needed = table or ("scores" if format == "text" and not judged else "")
         settings = replace(Settings(**given_values(Settings, options)), table=needed).completed()
         with self.progress("Scoring") as progress:
             report = evaluate(subjects, settings, progress)
@@ -69,7 +73,7 @@ class Command(KeyJuryCommand):
             path.write_bytes(figure(chart, path.suffix[1:].lower()))
         if table:
             report = report.only(table)
-        elif format == "text":
+        elif format == "text" and not judged:
             report = overview(report, settings)
         if format != "text":
             for note in report.notes:

@@ -34,7 +34,7 @@ def scores(*arguments, key="source"):
 
 
 def corpus_scores(corpus, gold="author", split=""):
-    return browsing.scores(corpus, Settings(gold, split)).tables[0]
+    return browsing.scores(corpus, Settings(gold=gold, split=split), None).tables[0]
 
 
 def measures(row):
@@ -205,4 +205,4 @@ def test_the_corpus_page_gets_the_same_table_and_notices_a_new_source(corpus):
 
 def test_the_signature_on_the_corpus_page_holds_those_of_the_sources(corpus):
     corpus.runs.filter(name="mine").update(signature="imported|abc")
-    assert "mine:(imported|abc)" in browsing.scores(corpus, Settings()).signature
+    assert "mine:(imported|abc)" in browsing.scores(corpus, Settings(), None).signature

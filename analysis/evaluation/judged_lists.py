@@ -1,0 +1,86 @@
+"""Sources' lists against the grades of their phrases."""
+
+from collections.abc import Collection
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from analysis.evaluation.judged_pairs import Pages, Pair
+from analysis.evaluation.leniency import tied_pages
+from analysis.evaluation.measuring import share
+
+PHRASE = ["document", "key"]
+
+
+class JudgedLists:
+    """`lists` has source (from 0), document, key and rank (from 0). `votes` and `graded` are those of `Grades`.
+
+    `top_ups` and `waiting` are numbers of rounds.
+    """
+
+    def __init__(
+        self,
+        lists: pd.DataFrame,
+        sources: int,
+        votes: pd.DataFrame,
+        graded: pd.DataFrame,
+        top_ups: Collection[int] = (),
+        waiting: Collection[int] = (),
+    ) -> None:
+        parts = [graded, votes, lists]
+        together = pd.concat([part[PHRASE] for part in parts])
+        codes = together.groupby(PHRASE, sort=False).ngroup().to_numpy()  # the graded phrases come first
+        _, voted, self.phrase = np.split(codes, np.cumsum([len(graded), len(votes)]))
+        self.documents = np.zeros(codes.max() + 1, int)  # each phrase's
+        self.documents[codes] = pd.factorize(together["document"])[0]
+        self.size, self.sources = self.documents.max() + 1, sources
+        self.source, self.rank = lists["source"].to_numpy(int), lists["rank"].to_numpy(int)
+        self.grades = np.full(len(self.documents), np.nan)
+        self.grades[: len(graded)] = graded["grade"]
+
+        rows = tied_pages(votes[["round", "submission", "document", "gain", "cast"]].assign(phrase=voted), top_ups)
+        self.pages = Pages(rows, self.documents, self.grades, waiting)
+
+    @cached_property
+    def corrected(self) -> np.ndarray:
+        """The grades, with each phrase on the scale of the pages that its top-up is tied to."""
+        means = pd.Series(self.pages.values[:, 0]).groupby(self.pages.phrase).mean()
+        return means.reindex(range(len(self.grades))).fillna(pd.Series(self.grades)).to_numpy()
+
+    def scores(self, top: int) -> pd.DataFrame:
+        """A row for each source."""
+        kept = self.rank < top
+        source, phrase, rank = self.source[kept], self.phrase[kept], self.rank[kept]
+        known = np.nan_to_num(self.grades)
+
+        def summed(values: np.ndarray) -> np.ndarray:
+            """As sources by documents."""
+            cells = source * self.size + self.documents[phrase]
+            return np.bincount(cells, values, self.sources * self.size).reshape(self.sources, -1)
+
+        place = pd.Series(known).groupby(self.documents).rank(method="first", ascending=False).to_numpy()
+        ideal = np.bincount(self.documents, np.where(place <= top, known / np.log2(place + 1), 0))
+        gained, unjudged = summed(known[phrase]), summed(np.isnan(self.grades[phrase]))
+        offered = np.bincount(source, minlength=self.sources)
+        return pd.DataFrame(
+            {
+                "judged": share(offered - unjudged.sum(axis=1), offered),
+                "precision": gained.mean(axis=1) / top,
+                "precision_max": (gained + unjudged).mean(axis=1) / top,
+                "recall": share(gained, np.bincount(self.documents, known)).mean(axis=1),
+                "ndcg": share(summed(known[phrase] / np.log2(rank + 2)), ideal).mean(axis=1),
+                "corrected": summed(np.nan_to_num(self.corrected)[phrase]).mean(axis=1) / top,
+            }
+        )
+
+    def offers(self, top: int) -> np.ndarray:
+        """As sources by phrases."""
+        offers = np.zeros((self.sources, len(self.grades)), bool)
+        offers[self.source[self.rank < top], self.phrase[self.rank < top]] = True
+        return offers
+
+    def pairs(self, top: int) -> list[Pair]:
+        offers = self.offers(top)
+        return [self.pages.compare(offers, one, other, top) for one, other in combinations(range(self.sources), 2)]
