@@ -13,7 +13,7 @@ from analysis.grades import PHRASE, Grades, grades_of
 from analysis.report.structure import Report
 from analysis.stored_votes import any_of, columns, decoded
 from extraction import __version__
-from extraction.common.wording import count, listing
+from extraction.common.wording import count
 from extraction.errors import Note, UserError
 from extraction.models import PhraseList, Run, told_apart
 from extraction.text.fingerprint import short_digest
@@ -79,10 +79,10 @@ def apart_from_votes(runs: list[Run], grades: Grades) -> tuple[list[Run], list[N
     """A source that was made from these votes would be scored by its own choices."""
     slugs = {each.slug for each in grades.rounds}
     made = [run for run in runs if shown_versions(run) is not None and slugs.intersection(slugs_of(run))]
-    text = f"A source that is made from these votes cannot be scored by them: {listing(run.name for run in made)}."
+    notes = [Note(f"{run.name} is not scored, because it is made from these votes.") for run in made]
     if len(made) == len(runs):
-        raise UserError(text if made else f"The corpus {grades.study.corpus.name!r} has no source to score.")
-    return [run for run in runs if run not in made], [Note(text)] if made else []
+        raise UserError(" ".join(["There is no source to score.", *(note.text for note in notes)]))
+    return [run for run in runs if run not in made], notes
 
 
 def is_unfinished(top_up: Study, rounds: list[Study]) -> bool:

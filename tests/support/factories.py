@@ -1,8 +1,12 @@
 """Small corpora and studies for tests, written straight to the database."""
 
+import numpy as np
+from django.db.models import F
+
 from analysis.stored_votes import criteria_of
 from analysis.votes_file.reading import read_criteria
 from extraction.models import Corpus, Document, PhraseList, Run
+from judging.models import Answer, Judge
 from judging.setup.creation import create_study
 from judging.setup.options import Options
 
@@ -50,3 +54,19 @@ def votes_of(study, cleansed=True, criterion=""):
 def read_votes(path, **meaning):
     """People's votes in a file without criteria."""
     return read_criteria(path, **meaning)[0].votes
+
+
+def cast_votes(study, value_of, judge="ann", items=None, sources=None):
+    """One judge's submissions. `value_of(phrase)` is a vote, or a list with one for each criterion."""
+    judge, _ = Judge.objects.get_or_create(study=study, code=judge)
+    items, answers = study.items.all() if items is None else items, []
+    for step, item in enumerate(items):
+        lists = {at: offer for at, offer in enumerate(item.lists) if sources is None or at in sources}
+        given = {index: np.atleast_1d(value_of(item.phrases[index])) for index in sorted(set().union(*lists.values()))}
+        nothing = np.zeros(len(study.options.by_criterion), int)
+        scores = [[at, len(offer), *sum(map(given.get, offer), nothing).tolist()] for at, offer in lists.items()]
+        votes = {"shown": list(given), "values": [int(vote) for each in given.values() for vote in each]}
+        answers.append(Answer(study=study, judge=judge, item=item, step=step, seconds=30, scores=scores, **votes))
+    Answer.objects.bulk_create(answers)
+    study.items.filter(pk__in=[item.pk for item in items]).update(judged=F("judged") + 1)
+    return judge
