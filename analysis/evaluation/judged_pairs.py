@@ -13,7 +13,7 @@ from analysis.stats import resampling
 
 @dataclass(frozen=True)
 class Pair:
-    """The first source has the higher precision. Sums have a row for each document, and a column for each correction."""
+    """The first source has the higher precision. Its leads are arrays of documents by corrections."""
 
     first: int
     second: int
