@@ -38,12 +38,18 @@ def analysis_before_cleansing(study: Study) -> "Analysis":
 def final_on_request(study: Study) -> bool:
     """Whether the study has closed without a final analysis, and may be given one."""
     closed = study.closed_because in (Study.Reason.HAND, Study.Reason.QUOTA)
-    return closed and not (study.options.fixed_size or study.retired) and analysis_of(study) != "final"
+    return (
+        closed
+        and not (study.options.fixed_size or study.retired or study.options.top_up)
+        and analysis_of(study) != "final"
+    )
 
 
 def why_not_final(votes: "Votes", study: Study | None) -> str:
     """What keeps a researcher from asking for the final analysis of a study or a votes file; empty if nothing does."""
     setup = votes.setup
+    if setup.top_up:
+        return "it is a top-up, whose winners are named once it is complete"
     if setup.pooled:
         return "it pools rounds, and the results of one may have led to the next"
     if setup.fixed_size and (setup.reopened or len(votes) < setup.fixed_size):

@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from analysis.model_votes import with_models
 from analysis.report import pooling
-from analysis.report.pages import PAGES, Page, per_criterion
+from analysis.report.pages import Page, all_pages, per_criterion
 from analysis.report.scope import Scope
 from analysis.report.sections import document, rounds, side_by_side
 from analysis.report.sections.model_trust import own_phrases
@@ -90,11 +90,11 @@ def report_of(scope: Scope, table: str = "", files: Sequence[Subject] = (), page
         replace(subject, name=f"{subject.name} ({at})") if names.count(subject.name) > 1 else subject
         for at, subject in enumerate(subjects, 1)
     ]
-    signatures = "" if page else " + ".join(map(signature, subjects))
+    signatures = "" if page else " + ".join(map(signature, [*earlier_rounds(scope), *subjects]))
     subjects = told_apart(subjects) if len(subjects) > 1 else subjects
     alone = len(subjects) == 1
     if alone:
-        tables = tables_of(subjects[0], [page] if page else PAGES, table, criterion)
+        tables = tables_of(subjects[0], [page] if page else all_pages(scope.studies), table, criterion)
     else:
         parts = [part for subject in subjects for part in subject.apart(criterion)]
         tables = side_by_side.tables(
@@ -110,6 +110,11 @@ def report_of(scope: Scope, table: str = "", files: Sequence[Subject] = (), page
         counts(subjects[0]) if alone else {},
     )
     return report.only(table) if table else report
+
+
+def earlier_rounds(scope: Scope) -> list[Subject]:
+    """Those on whose votes a top-up's results also rest."""
+    return [of_study(each) for study in scope.studies if study.options.top_up for each in study.rounds_so_far()[:-1]]
 
 
 def counts(subject: Subject) -> dict[str, int]:

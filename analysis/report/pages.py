@@ -11,6 +11,7 @@ from analysis.report.sections import (
     criteria,
     crowd,
     exclusions,
+    leaderboard,
     model_record,
     pairs,
     record,
@@ -115,8 +116,19 @@ MODELS = Page(
 )
 PAPER = Page("For your paper", [once(records)])
 PAGES = [OVERVIEW, DETAILS, QUALITY, MODELS, PAPER]
+# A top-up's pages hold only parts of the lists, so none of the tables that compare its own votes applies.
+TOP_UP_PAGES = [
+    Page("Overview", [per_criterion(leaderboard.tables)]),
+    Page("Details", [per_criterion(leaderboard.details)]),
+    Page("Quality", [once(crowd.tables), once(exclusions.listed), per_criterion(agreement.tables)]),
+    PAPER,
+]
+
+
+def all_pages(studies: Sequence[Study]) -> list[Page]:
+    return TOP_UP_PAGES if any(study.options.top_up for study in studies) else PAGES
 
 
 def pages_of(studies: Sequence[Study]) -> dict[str, Page]:
     """By name. The results open with the first."""
-    return {page.name: page for page in PAGES if any(map(page.applies, studies))}
+    return {page.name: page for page in all_pages(studies) if any(map(page.applies, studies))}

@@ -60,7 +60,7 @@ class View:
     def studies(self) -> list[Study]:
         """Those whose votes it shows."""
         study = self.scope.study
-        return list(study.rounds() if study.options.top_up else self.scope.studies)
+        return study.rounds_so_far() if study.options.top_up else list(self.scope.studies)
 
     def version(self) -> str:
         versions = " ".join(study.version() for study in self.studies())

@@ -43,6 +43,14 @@ def tables(subject: Subject) -> list[Table]:
             grouped=True,
             whole=True,
         ),
+        *listed(subject),
+    ]
+
+
+def listed(subject: Subject) -> list[Table]:
+    if subject.study is None or subject.uncleansed is None:
+        return []
+    return [
         Table(
             "exclusions",
             "Exclusions",

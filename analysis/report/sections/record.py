@@ -26,6 +26,11 @@ from judging.setup.editing import wordings
 from judging.setup.options import Options
 
 OPENING = f"Judgements were collected with KeyJury {__version__}."
+TOP_UP_TESTS = (
+    "Sources were compared by their judged precision, with the votes of all rounds so far. The change in the votes on "
+    "the repeated phrases was used to correct for stricter or more lenient judges. Differences were tested with a "
+    "paired randomisation test over documents and Holm's correction, with the worst case for any unjudged phrase."
+)
 RECRUITED = {
     "": "took part through an open link",
     "prolific": "were recruited on Prolific",
@@ -61,8 +66,7 @@ def collection(study: Study, votes: Votes) -> dict[str, str]:
 def analysis(subject: Subject) -> dict[str, str]:
     """How they were analysed."""
     said = [
-        tests(subject.votes),
-        next(one_address(subject), ""),
+        *([TOP_UP_TESTS] if subject.votes.setup.top_up else [tests(subject.votes), next(one_address(subject), "")]),
         "Each criterion was tested separately." if subject.others else "",
     ]
     return {"Agreement": agreed(subject), "Statistical tests": " ".join(filter(None, said))}
@@ -88,6 +92,13 @@ def for_paper(paragraph: str, sheet: dict[str, str]) -> list[Table]:
 
 def material(study: Study, votes: Votes) -> str:
     options = study.options
+    if options.top_up:
+        return (
+            f"This round added to the votes of earlier rounds, to compare {count(len(votes.sources), 'source')} of "
+            f"keyphrases ({listing(votes.setup.labels)}) on the corpus “{study.corpus.cited_name}”. Its "
+            f"{count(study.size, 'document')} showed only the phrases with too few votes, mixed with repeats of "
+            "phrases that had been judged before."
+        )
     narrowed = [
         (
             f"with at least {count(options.min_author_keyphrases, 'author keyphrase')}"
@@ -280,7 +291,7 @@ def details(study: Study, votes: Votes) -> dict[str, str]:
         texts = " ".join(f"{label}: “{text}”" for label, text in wording.texts) or "The default wording."
         since, submissions = f"{wording.since:%Y-%m-%d %H:%M:%S}", count(wording.submissions, "submission")
         found[f"Wording {number}"] = f"From {since} (UTC), for {submissions}. {texts}"
-    if study.round > 1:
+    if study.round > 1 and not options.top_up:
         found["Round"] = f"This is round {study.round}. Judges were not asked again what they had answered before."
     for run in study.runs():
         found[f"Source: {run.name}"] = (f"Version {run.version}: " if run.version > 1 else "") + run.signature

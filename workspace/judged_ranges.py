@@ -1,0 +1,60 @@
+"""What a corpus's page says about its sources by the votes so far, and which of them a top-up could make the best."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef
+
+from extraction.errors import UserError
+from extraction.models import Corpus, told_apart
+from judging.criteria import criterion_names
+from judging.models import Answer, Study
+from judging.sources import stored_runs
+from workspace import access
+
+QUICK_ANSWERS = 2_000  # above this, the ranges are worked out only on request
+
+
+@dataclass
+class JudgedRanges:
+    study: Study
+    may_top_up: bool
+    criterion: str  # the study's first
+    rows: list[dict[str, Any]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def latest_judged(user: User, corpus: Corpus) -> Study | None:
+    """The newest study with votes on single phrases. People's votes go before simulated ones."""
+    voted = corpus.studies.visible_to(user).ready().filter(Exists(Answer.objects.filter(study=OuterRef("pk"))))
+    ordered = voted.order_by("simulated", "-created")
+    return next((study for study in ordered if study.options.design_description.unit == "phrase"), None)
+
+
+def judged_ranges(user: User, corpus: Corpus, wanted: bool) -> JudgedRanges | None:
+    """For the newest version of each source, and for the versions that the study's rounds have judged."""
+    if (study := latest_judged(user, corpus)) is None:
+        return None
+    rounds = list(study.rounds().visible_to(user))
+    found = JudgedRanges(study, access.owns(user, study), criterion_names(study)[0])
+    if not wanted and Answer.objects.filter(study__in=rounds)[QUICK_ANSWERS:].exists():
+        return found
+
+    from analysis.evaluation.judged import judged_report
+
+    from analysis.evaluation.settings import Settings
+    from analysis.report.sections.leaderboard import precision_ranges
+
+    earlier = [run for each in rounds for run in stored_runs(each) if not run.deleted]
+    runs = told_apart(list({run.version_key: run for run in [*earlier, *corpus.sources().values()]}.values()))
+    try:
+        report = judged_report(study, Settings(criterion=found.criterion), runs, rounds)
+    except UserError:  # all of its votes are excluded
+        return None
+    ranges = precision_ranges(report.tables[0]).sort_values(["high", "low"], ascending=False)
+    ranges = ranges.assign(label=ranges["source"].map(report.labels), may_lead=ranges["high"] >= ranges["low"].max())
+    newest = {run.version_key: name for name, run in corpus.sources().items()}
+    ranges["source"] = ranges["source"].map({run.name: newest.get(run.version_key, run.name) for run in runs})
+    found.rows, found.notes = ranges.to_dict("records"), report.notes
+    return found
