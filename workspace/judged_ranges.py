@@ -6,12 +6,13 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef
 
+from analysis.evaluation.settings import Settings
 from extraction.errors import UserError
-from extraction.models import Corpus, told_apart
+from extraction.models import Corpus
 from judging.criteria import criterion_names
 from judging.models import Answer, Study
 from judging.sources import stored_runs
-from workspace import access
+from workspace import access, browsing
 
 QUICK_ANSWERS = 2_000  # above this, the ranges are worked out only on request
 
@@ -41,20 +42,21 @@ def judged_ranges(user: User, corpus: Corpus, wanted: bool) -> JudgedRanges | No
     if not wanted and Answer.objects.filter(study__in=rounds)[QUICK_ANSWERS:].exists():
         return found
 
-    from analysis.evaluation.judged import judged_report
-
-    from analysis.evaluation.settings import Settings
     from analysis.report.sections.leaderboard import precision_ranges
 
-    earlier = [run for each in rounds for run in stored_runs(each) if not run.deleted]
-    runs = told_apart(list({run.version_key: run for run in [*earlier, *corpus.sources().values()]}.values()))
+    newest = corpus.sources()
+    names = {run.version_key: run.full_name for each in rounds for run in stored_runs(each) if not run.deleted}
+    names |= {run.version_key: name for name, run in newest.items()}
+    settings = Settings(judged_by=study.slug, criterion=found.criterion, sources=tuple(names.values()))
     try:
-        report = judged_report(study, Settings(criterion=found.criterion), runs, rounds)
+        report = browsing.scores(corpus, settings, user)
     except UserError:  # all of its votes are excluded
         return None
     ranges = precision_ranges(report.tables[0]).sort_values(["high", "low"], ascending=False)
-    ranges = ranges.assign(label=ranges["source"].map(report.labels), may_lead=ranges["high"] >= ranges["low"].max())
-    newest = {run.version_key: name for name, run in corpus.sources().items()}
-    ranges["source"] = ranges["source"].map({run.name: newest.get(run.version_key, run.name) for run in runs})
-    found.rows, found.notes = ranges.to_dict("records"), report.notes
+    found.rows = ranges.assign(
+        source=ranges["source"].replace({run.full_name: name for name, run in newest.items()}),
+        label=ranges["source"].map(report.labels),
+        may_lead=ranges["high"] >= ranges["low"].max(),
+    ).to_dict("records")
+    found.notes = report.notes
     return found

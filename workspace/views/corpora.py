@@ -17,6 +17,7 @@ from judging.sources import listed_versions
 from workspace import access, browsing
 from workspace.forms.corpus import ExtractForm, ScoresForm, TrainForm
 from workspace.jobs import starting
+from workspace.judged_ranges import judged_ranges
 from workspace.views.common import (
     Request,
     ask_first,
@@ -58,6 +59,7 @@ def detail(request: Request, name: str) -> HttpResponse:
         "page": page,
         "documents": browsing.with_phrases(page, sources),
         "form": form,
+        "judged": judged_ranges(request.user, corpus, "judged" in request.GET),
     }
     if form.applies and form.is_valid():
         from analysis.report.renderings.page import card
