@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from extraction.errors import UserError
 from extraction.text.normal import caseless, normalise
-from judging.dispatch import quotas, shares
-from judging.models import Answer, Exclusion, Judge, Place, Source, Study
+from judging.dispatch import fields, quotas, shares
+from judging.models import Answer, Duty, Exclusion, Judge, Place, Source, Study
 
 # Sent with `study` and `since`, the time of the judge's first submission or None, inside the withdrawal's transaction.
 judge_withdrew = Signal()
@@ -63,6 +63,7 @@ def revising(study: Study, touched: Q) -> Iterator[None]:
         after = counting()
         quotas.recount(study, before - after, -1)
         quotas.recount(study, after - before, 1)
+        fields.share_out(study)
         study.change()
         quotas.follow_quota(study)
 
@@ -118,6 +119,7 @@ def withdraw(study: Study, judge: Judge) -> None:
         with revising(study, Q(judge=judge)):
             Judge.objects.filter(pk=judge.pk).update(withdrawn=True)  # first, to stop an answer that is under way
             quotas.release_judge(study, judge)
+            Duty.objects.filter(invitation__study=study, invitation__name=judge.recruiter_id).delete()
             since = judge.answers.aggregate(first=Min("created"))["first"]
             judge.answers.all().delete()
             judge_withdrew.send(Study, study=study, since=since)

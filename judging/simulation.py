@@ -11,7 +11,7 @@ from extraction.common.progress import Progress, silent
 from extraction.errors import UserError
 from judging.designs.assignment import Assignment, Unit
 from judging.designs.questionnaire import Questionnaire
-from judging.dispatch import admission, quotas
+from judging.dispatch import admission, fields, identity, quotas, recruiting
 from judging.dispatch.next_document import assignment_at, next_position
 from judging.dispatch.submission import submit
 from judging.models import Judge, Study
@@ -40,6 +40,8 @@ def simulate(
     options, rng = study.options, random.Random(f"{seed} {study.judges.count()}")
     steered = options.retire or options.close_when_decided or options.fixed_size
     waiting = deque(newcomer(study, rng) for _ in range(judges))
+    if options.assign_by:
+        waiting = deque(as_experts(study, list(waiting)))
     stored = steered_at = 0
     left = options.fixed_size - study.answers.count()
     while waiting and stored < submissions:
@@ -81,6 +83,20 @@ def check(study: Study, names: list[str], submissions: int, judges: int, rates: 
 def newcomer(study: Study, rng: random.Random) -> Judge:
     about = {question: rng.choice(choices or [""]) for question, choices in study.options.questions}
     return Judge(code=f"sim{rng.getrandbits(48):012x}", about=about, simulated=True)
+
+
+def as_experts(study: Study, newcomers: list[Judge]) -> list[Judge]:
+    """They play the invited experts. If those are too few, more are invited, and the fields are dealt out to them."""
+    names = list(study.invitations.order_by("id").values_list("name", flat=True))
+    known, missing = list(fields.items_by_field(study)), len(newcomers) - len(names)
+    for number in range(missing):
+        names.append(f"Simulated expert {len(names) + 1}")
+        recruiting.invite(study, names[-1:], known[number::missing] or [known[number % len(known)]])
+    experts = identity.invited_judges(study, names[: len(newcomers)])
+    for expert, made_up in zip(experts, newcomers, strict=True):
+        if not expert.pk:
+            expert.about, expert.simulated = made_up.about, True
+    return experts
 
 
 def simulate_submission(study: Study, judge: Judge, rates: list[float], rng: random.Random, key: str) -> Judge | None:

@@ -79,7 +79,9 @@ def several_criteria(subject: Subject, parts: list[Subject]) -> list[Table]:
 
 
 def splits(subject: Subject) -> list[Table]:
-    return [split.table(subject, subject.by)] if subject.by else []
+    """A study with fields is split by them, unless another split is asked for."""
+    by = subject.by or next((study.options.assign_by for study in subject.studies), "")
+    return [split.table(subject, by)] if by else []
 
 
 def records(subject: Subject) -> list[Table]:

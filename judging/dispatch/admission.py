@@ -29,7 +29,7 @@ def has_room(study: Study) -> bool:
 def has_vacancy(study: Study) -> bool:
     if study.options.panel:
         return panel.has_seat_free(study)
-    if not study.options.per_document or quotas.free_items(study).exists():
+    if study.options.assign_by or not study.options.per_document or quotas.free_items(study).exists():
         return True
     quotas.expire_reservations(study)
     return quotas.free_items(study).exists()

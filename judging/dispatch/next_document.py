@@ -6,7 +6,7 @@ from math import gcd
 from extraction.models import Document
 from judging.designs.alphabet import alphabetical
 from judging.designs.assignment import Assignment
-from judging.dispatch import admission, panel, quotas, rounds, shares
+from judging.dispatch import admission, fields, panel, quotas, rounds, shares
 from judging.models import Item, Judge, Study
 
 LOOK_AHEAD = 25  # steps that are checked together against a judge's other rounds
@@ -34,6 +34,8 @@ def next_position(study: Study, judge: Judge) -> int | None:
         return reserved_position(study, judge)
     if study.options.panel:
         return panel_position(study, judge)
+    if study.options.assign_by:
+        return fields.next_position(study, judge)
     if study.series:
         judge.step = first_new_step(study, judge)
     return walk(judge.code, judge.step, study.size) if judge.step < study.size else None
@@ -76,6 +78,8 @@ def has_documents_left(study: Study, judge: Judge) -> bool:
     """Whether the study has a page for the judge that they have not answered, in this round or another."""
     if study.options.panel:
         return panel.has_work(study, judge, panel.seated(study))
+    if study.options.assign_by:
+        return fields.next_position(study, judge) is not None
     return bool(rounds.new_items(study, judge, study.items.exclude(answers__judge=judge).order_by("position"), 1))
 
 

@@ -13,7 +13,8 @@ MAX_INTERRUPTIONS = 10_000  # beyond this, visitors who never started are not li
 
 def has_done_enough(study: Study, submissions: int, code: str = "") -> bool:
     """A judge's share is smaller where they have answered so many pages in other rounds that too few are left."""
-    if code and 0 < submissions < study.share and (study.series or study.options.panel):
+    smaller = submissions < study.share and (study.series or study.options.panel)
+    if code and submissions and (smaller or study.options.assign_by):
         return not has_documents_left(study, study.judges.get(code=code))
     return submissions >= (study.share or 1)
 

@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from django.db.models import Count, F, QuerySet, Sum
 from django.utils import timezone
 
-from judging.dispatch import panel
+from judging.dispatch import fields, panel
 from judging.models import Item, Judge, Place, Study
 
 ORDER_BANDS = 10  # a longer share is balanced by tenths
@@ -129,6 +129,8 @@ def is_complete(study: Study) -> bool:
     """Whether every document has enough submissions."""
     if study.options.panel:
         return panel.has_finished(study)
+    if study.options.assign_by:
+        return not fields.wanting(study).exists()
     quota = study.options.per_document
     return bool(quota) and not study.items.filter(judged__lt=quota).exists()
 

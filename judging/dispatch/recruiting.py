@@ -1,15 +1,15 @@
 """Judges who come from Prolific, from SONA or by invitation: their links and completion codes."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import quote, urljoin
 
 from django.conf import settings
 from django.http import HttpRequest
-from django.utils.crypto import salted_hmac
 
 from extraction.errors import UserError
-from judging.dispatch import payments
+from judging.dispatch import fields, identity, payments
 from judging.models import Invitation, Judge, Study, new_secret
 
 # The parameter that names the judge, and the placeholder that the recruiter replaces with their id.
@@ -33,18 +33,34 @@ def invitation_link(invitation: Invitation, request: HttpRequest | None = None) 
     return f"{address(invitation.study, request)}?invitation={invitation.token}"
 
 
-def invite(study: Study, names: list[str]) -> list[Invitation]:
-    """One invitation for each name. A name that has one, in any round, keeps it."""
+def invite(study: Study, names: list[str], covers: Sequence[str] = ()) -> list[Invitation]:
+    """One invitation for each name. A name that has one, in any round, keeps it.
+
+    `covers` sets the fields of these experts. Without it, a new expert covers every field.
+    """
     if study.options.recruiter != "invitation":
         raise UserError(f"{study} is open to anyone with its link. Invitations need the recruiter `invitation`.")
     names = list(dict.fromkeys(" ".join(name.split()) for name in names if name.strip()))
     if any(len(name) > 100 for name in names):
         raise UserError("A name for an invitation can have up to 100 characters.")
     tokens = dict(Invitation.objects.filter(study__in=study.rounds()).values_list("name", "token"))
-    return [
-        study.invitations.get_or_create(name=name, defaults={"token": tokens.get(name, new_secret())})[0]
-        for name in names
-    ]
+    covered = fields.fields_named(study, covers) if covers else None
+    if covered and not names:
+        raise UserError("Name the experts who cover these fields.")
+    with study.locked():
+        invitations, changes = [], []
+        for name in names:
+            first = {"token": tokens.get(name, new_secret()), "covers": covered}
+            invitation, is_new = study.invitations.get_or_create(name=name, defaults=first)
+            if is_new or covered not in (None, invitation.covers):
+                changes += [invitation.covers, covered]
+                invitation.covers = covered
+                invitation.save()
+            invitations.append(invitation)
+        if changes:
+            touched = {name for change in changes for name in change or []}
+            fields.share_out(study, anew=lambda name: None in changes or name in touched)
+    return invitations
 
 
 def parameter(study: Study) -> str:
@@ -66,15 +82,13 @@ def recruit_in(request: HttpRequest, study: Study) -> str | None:
     return given if recruiter in LINKS else study.invitations.filter(token=given).values_list("name", flat=True).first()
 
 
-def code_of(study: Study, recruit: str) -> str:
-    """One id is one judge, on any device; the code does not reveal the id."""
-    return "j" + salted_hmac("recruit", recruit, study.judges_secret, algorithm="sha256").hexdigest()[:12]
-
-
 def judge_named(study: Study, recruit: str) -> Judge:
     """The judge with this id, who is unsaved until they start."""
-    code = code_of(study, recruit)
-    judge = study.judges.filter(code=code).first() or Judge(code=code)
+    if study.options.recruiter == "invitation":
+        (judge,) = identity.invited_judges(study, [recruit])
+    else:
+        code = identity.code_of(study, recruit)
+        judge = study.judges.filter(code=code).first() or Judge(code=code)
     if judge.pk and not judge.recruiter_id:  # stored from a page that did not name them
         study.judges.filter(pk=judge.pk, withdrawn=False).update(recruiter_id=recruit)
     judge.recruiter_id = recruit
@@ -90,7 +104,9 @@ class Completion(NamedTuple):
 def completion_for(kind: str, study: Study, judge: Judge) -> Completion:
     """The code and return link on a notice of this kind. A recruited judge who has earned no code gets only a link."""
     options = study.options
-    leaves = kind in ("finished", "closed") or (kind == "stopped" and judge.done >= study.share)
+    leaves = kind in ("finished", "closed") or (
+        kind == "stopped" and judge.done >= study.share and not options.assign_by
+    )
     if leaves and judge.done:
         return completed(study, judge)
     if not judge.recruiter_id:

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from judging import exclusions
 from judging.designs.assignment import Assignment
-from judging.dispatch import admission, panel, quotas, shares
+from judging.dispatch import admission, fields, panel, quotas, shares
 from judging.models import Judge
 
 NO_SEAT = "Sent after the judge's seat on the panel had gone to someone else"
@@ -35,6 +35,8 @@ def submit(judge: Judge, assignment: Assignment, answer: dict[str, Any], seconds
         return submit_to_quota(judge, assignment, answer, seconds)
     if options.panel:
         return submit_to_panel(judge, assignment, answer, seconds)
+    if options.assign_by:
+        return submit_in_field(judge, assignment, answer, seconds)
     return store(judge, assignment, answer, seconds)
 
 
@@ -81,6 +83,18 @@ def submit_to_panel(judge: Judge, assignment: Assignment, answer: dict[str, Any]
         if not has_seat:  # it is kept, but must not push a seated judge off the panel
             exclusions.exclude(study, NO_SEAT, answers=judge.answers.filter(item=assignment.item))
         quotas.follow_quota(study)
+    return True
+
+
+def submit_in_field(judge: Judge, assignment: Assignment, answer: dict[str, Any], seconds: float) -> bool:
+    study = assignment.study
+    with study.locked():
+        was_theirs = fields.documents_left(study, judge).filter(pk=assignment.item.pk).exists()
+        if not store(judge, assignment, answer, seconds):
+            return False
+        if not was_theirs or fields.next_position(study, judge) is None:
+            fields.share_out(study)  # another expert may have got this document, and need not judge it now
+            quotas.follow_quota(study)
     return True
 
 

@@ -27,6 +27,8 @@ class Judge(models.Model):
     neighbours = models.PositiveIntegerField(default=0, help_text="Judges from that address in the hour before.")
     origin = models.CharField(max_length=16, default="", help_text="The code of the first in that run of judges.")
 
+    has_just_corrected = False  # for the page that follows a correction
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "code"], name="one_judge_a_code")]
         indexes = [models.Index(fields=["network"], condition=~Q(network=""), name="judges_by_network")]
@@ -46,9 +48,21 @@ class Invitation(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="invitations")
     token = models.CharField(max_length=32, default=new_secret, db_index=True)
     name = models.CharField(max_length=100, help_text="Becomes the judge's recruiter id.")
+    covers = models.JSONField(null=True, help_text="The fields whose documents they can get; null for all.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_invitation_a_name")]
+
+
+class Duty(models.Model):
+    """A document given to an expert, in a study with fields. It never lapses."""
+
+    invitation = models.ForeignKey(Invitation, models.CASCADE, related_name="duties", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="+")
+    passed = models.BooleanField(default=False, help_text="They passed it on, so they are not given it again.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["invitation", "item"], name="one_duty_an_item")]
 
 
 class Interruption(models.Model):
@@ -98,7 +112,7 @@ class Place(models.Model):
 
 
 class Answer(models.Model):
-    """One submission. It is written once and never edited; its id is its number in tables and exports."""
+    """One submission. Only an invited judge can change it. Its id is its number in tables and exports."""
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="answers", db_index=False)
     judge = models.ForeignKey(Judge, models.PROTECT, related_name="answers", db_index=False)
@@ -119,6 +133,18 @@ class Answer(models.Model):
             models.Index(fields=["study", "id"]),
             models.Index(fields=["study", "id"], condition=~Q(comment=""), name="answers_with_comments"),
         ]
+
+
+class FormerAnswer(models.Model):
+    """What a submission said until its judge corrected it. It counts in no result."""
+
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="history")
+    until = models.DateTimeField(default=timezone.now)
+    shown = models.JSONField()
+    values = models.JSONField()
+    scores = models.JSONField()
+    indispensable = models.JSONField(null=True)
+    comment = models.TextField(default="")
 
 
 class ExclusionQuerySet(models.QuerySet["Exclusion"]):

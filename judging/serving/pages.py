@@ -14,7 +14,7 @@ from jinja2 import Environment, FileSystemLoader, MemcachedBytecodeCache, Strict
 from extraction.models import Corpus
 from judging.designs.assignment import Assignment
 from judging.designs.questionnaire import Questionnaire
-from judging.dispatch import payments, recruiting
+from judging.dispatch import payments, progress, recruiting
 from judging.models import Judge, Study
 from judging.serving import occurrences, text_layout, unsaved, writing_systems
 from judging.serving.tickets import HOUR, SHOWN, Ticket, set_cookie, write_ticket
@@ -79,8 +79,13 @@ def question(assignment: Assignment, judge: Judge, ticket: Ticket | None = None,
     defaults: dict[str, Any] = {"form": BLANK, "ticket": signed, "address": ""}
     defaults |= dict.fromkeys(["returned", "passed", "stopping"], False)
     answered = assignment.step < judge.step and unsaved.is_answered(assignment, judge)
+    template, corrects = design.template, bool(ticket and ticket.corrects)
+    if study.options.recruiter == "invitation" and "preview" not in context:
+        has_list = study.options.assign_by or study.options.panel
+        template = "invited.jinja"
+        defaults |= {"corrects": corrects, "left": progress.documents_left(study, judge)[0] if has_list else None}
     response = render(
-        design.template,
+        template,
         study=study,
         judge=judge,
         design=design,
@@ -90,13 +95,13 @@ def question(assignment: Assignment, judge: Judge, ticket: Ticket | None = None,
         document=document,
         blocks=blocks,
         text_language=text_language(study.corpus_id, study.secret),
-        keeps_draft=not (answered or "preview" in context or assignment.item.position < 0),
+        keeps_draft=not (answered or corrects or "preview" in context or assignment.item.position < 0),
         occurrences=found,
         long=len(document.text) > text_layout.LONG,
         practice=max(0, -assignment.item.position),
         **defaults | context,
     )
-    if not context.keys() & {"preview", "passed"}:
+    if not (corrects or context.keys() & {"preview", "passed"}):
         set_cookie(response, study, SHOWN, signed, HOUR)
     return response
 

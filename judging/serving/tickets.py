@@ -27,13 +27,14 @@ class Ticket(NamedTuple):
     position: int | None = None  # of the item; None on a page without one
     retired: int = 0  # a bit for each source that was retired, so that a later change cannot alter the page
     sent: int = 0  # in milliseconds
+    corrects: int = 0  # 1 on a reopened page, whose votes replace the stored ones
     recruiter_id: str = ""
 
     @classmethod
     def of(cls, assignment: Assignment, judge: Judge) -> "Ticket":
         retired = sum(1 << position for position in assignment.retired)
         now = int(time.time() * 1000)
-        return cls(assignment.judge, assignment.step, assignment.item.position, retired, now, judge.recruiter_id)
+        return cls(assignment.judge, assignment.step, assignment.item.position, retired, now, 0, judge.recruiter_id)
 
     def retired_sources(self) -> list[int]:
         return [position for position in range(self.retired.bit_length()) if self.retired >> position & 1]
@@ -69,6 +70,7 @@ def split_identity(identity: str) -> tuple[str, str]:
 
 def write_ticket(study: Study, ticket: Ticket) -> str:
     numbers = () if ticket.position is None else (ticket.step, ticket.position, ticket.retired, ticket.sent)
+    numbers += (1,) if ticket.corrects else ()
     return signer(study, "ticket").sign(
         ".".join([join_identity(ticket.judge, ticket.recruiter_id), *map(str, numbers)])
     )

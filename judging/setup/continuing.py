@@ -31,7 +31,9 @@ def join_rounds(study: Study, earlier: Study) -> None:
     study.change(series=series, round=before + 1)
     if study.options.recruiter == "invitation":
         invited = earlier.invitations.order_by("id")
-        Invitation.objects.bulk_create(Invitation(study=study, name=each.name, token=each.token) for each in invited)
+        Invitation.objects.bulk_create(
+            Invitation(study=study, name=each.name, token=each.token, covers=each.covers) for each in invited
+        )
 
 
 def earlier_submissions(study: Study, rounds: list[Study]) -> Counter[int]:

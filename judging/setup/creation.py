@@ -18,6 +18,7 @@ from extraction.pipeline import apparent_language
 from extraction.storing import corpus_locked
 from extraction.text.languages.codes import CAPITALISES_NOUNS, ENGLISH
 from judging.designs.scales import with_order
+from judging.dispatch import fields
 from judging.lifecycle import delete_study
 from judging.models import Item, Source, Study
 from judging.setup.continuing import check_continuable, earlier_submissions, join_rounds, round_notes
@@ -71,6 +72,7 @@ def create_study(
         with transaction.atomic():
             if continues:
                 join_rounds(study, continues)
+                fields.share_out(study)
             study.change(state=Study.State.DRAFT if draft else Study.State.OPEN)
     return made
 
@@ -82,7 +84,10 @@ def preview_top_up(earlier: Study, sources: list[str], options: Options) -> TopU
 
 
 def settled(options: Options, corpus: Corpus) -> Options:
-    """With the order of the labels stated, and one id in each entry."""
+    """With the order of the labels stated, one id in each entry, and the fields' column as the corpus spells it."""
+    if options.assign_by:
+        column = fields.column_named(corpus, options.assign_by)
+        options = replace(options, assign_by=column, per_document=options.per_document or 1)
     return replace(with_order(options), documents=separate_ids(corpus, options.documents))
 
 
@@ -214,6 +219,7 @@ def write(
             item.judged = item.load = earlier[item.document_id]
         done += len(Item.objects.bulk_create(items))
         progress(done, len(offers))
+    fields.check_number(study)
     Item.update_statistics()
     study.change(size=len(offers))
     return notes

@@ -9,9 +9,10 @@ from extraction.common.name_locks import reserved
 from extraction.common.progress import Progress, silent
 from extraction.common.wording import count, listing
 from extraction.errors import Note, UserError
+from judging.dispatch.fields import share_out
 from judging.dispatch.rounds import other_rounds
 from judging.lifecycle import delete_study
-from judging.models import Study
+from judging.models import Duty, Study
 from judging.setup import creation
 from judging.setup.continuing import pooling_notes
 from judging.setup.options import Options
@@ -165,7 +166,9 @@ def rebuild(draft: Study, given: Mapping[str, Any], sources: list[str] | None, p
                 kept = ("slug", "owner", "created", "secret", "series", "round", "public_token", "different_people")
                 study.change(state=Study.State.DRAFT, **{field: getattr(current, field) for field in kept})
                 study.shared_with.set(current.shared_with.all())
+                Duty.objects.filter(invitation__study=current).delete()
                 current.invitations.update(study=study)
+                share_out(study)
                 current.interruptions.update(study=study)
     delete_study(draft)
     return made

@@ -130,6 +130,12 @@ class Options:
         "", "Wording", "Instructions", "Your own instructions for the judges. They replace the default instructions."
     )
 
+    assign_by: str = option(
+        "",
+        "Allocation",
+        "Column with the field",
+        "Give each invited expert only the documents of their own fields, which this column of the corpus names.",
+    )
     per_document: int = option(
         0,
         "Allocation",
@@ -270,7 +276,7 @@ class Options:
     @property
     def allocated(self) -> bool:
         """Whether documents are handed out least-judged first, and reserved for the judge who gets them."""
-        return bool(self.per_document or self.per_judge) and not self.panel
+        return bool(self.per_document or self.per_judge) and not (self.panel or self.assign_by)
 
     @property
     def welcomes(self) -> bool:

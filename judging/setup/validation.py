@@ -145,12 +145,23 @@ def check_top_up(options: Options) -> None:
         require_option(not getattr(options, name), "A top-up does not take {" + name + "}. Leave it out.")
 
 
+def check_experts(options: Options) -> None:
+    if options.assign_by:
+        require_option(
+            options.recruiter == "invitation", "{assign_by} needs invited experts. Set {recruiter} to invitation."
+        )
+        for name in ("panel", "per_judge", "fixed_size", "close_when_decided"):
+            text = "With {assign_by}, each document goes to as many experts as {per_document} says. Leave {%s} out."
+            require_option(not getattr(options, name), text % name)
+
+
 def check_options(options: Options, sources: list[str]) -> None:
     check_fields(options)
     if options.top_up:
         check_top_up(options)
     check_criteria(options)
     check_design(options, sources)
+    check_experts(options)
     check_crowd(options)
 
 

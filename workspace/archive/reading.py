@@ -19,7 +19,7 @@ from extraction.corpora.unpacking import MB
 from extraction.errors import UserError
 from extraction.models import Document, Run, VocabularySubject
 from extraction.storing import as_json, index_subjects, insert, is_name_taken, new_corpus
-from judging.models import Item, Study
+from judging.models import Item, Study, new_secret
 from judging.setup.creation import hidden_study, reserved_slug
 from judging.setup.options import SECRET_OPTIONS, Options
 from judging.setup.validation import require
@@ -51,6 +51,9 @@ def import_study(
                 for source in study.sources.filter(name="").select_related("run"):
                     source.name, source.label = source.run.name, source.run.label
                     source.save()
+                for invitation in study.invitations.all():  # an archive holds no links
+                    invitation.token = new_secret()
+                    invitation.save()
             # Judges would find no text to read, or no way back to their pay.
             unfit = not manifest.texts or manifest.withheld or checks.options.recruiter
             state = Study.State.PAUSED if unfit and manifest.study.state == Study.State.OPEN else manifest.study.state

@@ -15,9 +15,12 @@ from extraction.text.fingerprint import short_digest
 from extraction.text.languages.codes import ENGLISH
 from judging.models import (
     Answer,
+    Duty,
     Exclusion,
+    FormerAnswer,
     FormerWording,
     Interruption,
+    Invitation,
     Item,
     Judge,
     ModelAnswer,
@@ -174,6 +177,27 @@ class AnswerRow(Row):
     comment: str = ""
 
 
+class FormerAnswerRow(Row):
+    answer: Count
+    until: Time
+    shown: list[Count]
+    values: list[Score]
+    scores: list[list[Score]]
+    indispensable: list[str] | None
+    comment: str
+
+
+class InvitationRow(Row):
+    name: str = Field(min_length=1, max_length=100)
+    covers: list[str] | None
+
+
+class DutyRow(Row):
+    invitation: Count
+    item: Count
+    passed: bool
+
+
 class ExclusionRow(Row):
     judge: Count | None
     answer: Count | None
@@ -250,6 +274,9 @@ PARTS = [
     Part("answers.jsonl", Answer, AnswerRow),
     Part("exclusions.jsonl", Exclusion, ExclusionRow),
     Part("interruptions.jsonl", Interruption, InterruptionRow, optional=True),
+    Part("former-answers.jsonl", FormerAnswer, FormerAnswerRow, optional=True),
+    Part("invitations.jsonl", Invitation, InvitationRow, optional=True),
+    Part("duties.jsonl", Duty, DutyRow, optional=True),
     Part("wordings.jsonl", FormerWording, FormerWordingRow, optional=True),
     Part("models.jsonl", ModelJudge, ModelJudgeRow, optional=True),
     Part("model-answers.jsonl", ModelAnswer, ModelAnswerRow, optional=True),

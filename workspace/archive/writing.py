@@ -16,9 +16,12 @@ from extraction.errors import UserError
 from extraction.models import AUTHOR, Document, PhraseList, Run, VocabularySubject
 from judging.models import (
     Answer,
+    Duty,
     Exclusion,
+    FormerAnswer,
     FormerWording,
     Interruption,
+    Invitation,
     Item,
     Judge,
     ModelAnswer,
@@ -89,7 +92,7 @@ def _write(study: Study, stream: IO[bytes], texts: bool, recruiter_ids: bool, se
         contents, counts = contents_of(study, sees_corpus), {}
         numbers: dict[type[Model], dict[int, int]] = {}
         for part in PARTS:
-            if part.model is Interruption and not recruiter_ids:
+            if part.model in (Interruption, Invitation, Duty) and not recruiter_ids:
                 continue
             if part.model is VocabularySubject and not study.corpus.vocabulary:
                 continue
@@ -141,6 +144,9 @@ def contents_of(study: Study, sees_corpus: bool) -> dict[type[Model], QuerySet[A
         Answer: study.answers.all(),
         Exclusion: study.exclusions.all(),
         Interruption: study.interruptions.all(),
+        FormerAnswer: FormerAnswer.objects.filter(answer__study=study),
+        Invitation: study.invitations.all(),
+        Duty: Duty.objects.filter(invitation__study=study),
         FormerWording: study.former_wordings.all(),
         ModelJudge: study.model_judges.all(),
         ModelAnswer: study.model_answers.all(),

@@ -183,6 +183,8 @@ def allocation(study: Study, votes: Votes) -> str:
     said = ["The order of the documents was randomised for each judge."]
     if options.panel:
         said = [f"A fixed panel of {count(options.panel, 'judge')} received the same documents."]
+    elif options.assign_by:
+        said = [f"Documents were shared among the experts of their field ({options.assign_by}), with {listing(aims)}."]
     elif aims:
         said = [f"Documents with the fewest submissions were assigned first, with a target of {listing(aims)}."]
     if options.sources_per_page:

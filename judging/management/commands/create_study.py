@@ -25,7 +25,7 @@ class Command(KeyJuryCommand):
         add_option_arguments(parser)
 
     def handle(self, slug: str, **arguments: Any) -> None:
-        from judging.dispatch import recruiting
+        from judging.dispatch import fields, recruiting
         from judging.setup import creation
         from judging.setup.starting_point import starting_point
 
@@ -34,6 +34,7 @@ class Command(KeyJuryCommand):
         if not (sources := arguments["sources"] or sources):
             raise UserError("Name the sources to compare, as in --sources author,synonym,random.")
         limited = options.per_document or options.per_judge or options.panel or options.fixed_size or options.top_up
+        refuse_unused(arguments, "lapse_minutes", not options.assign_by, "a study without --assign-by")
         refuse_unused(arguments, "lapse_minutes", limited, "a limit such as --per-document or --per-judge")
         refuse_unused(arguments, "dry_run", options.top_up, "--top-up")
         if earlier and arguments["dry_run"]:
@@ -65,3 +66,5 @@ class Command(KeyJuryCommand):
         self.stdout.write(recruiting.judges_link(study))
         if study.options.recruiter == "invitation":
             self.say(f"It admits only invited judges. Print their own links with `keyjury invite {slug} NAME...`.")
+        if study.options.assign_by:
+            self.say(f"Give each expert their fields with --covers: {', '.join(fields.items_by_field(study))}.")

@@ -1,0 +1,50 @@
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from typing import Any
+
+from extraction.common.command import KeyJuryCommand
+from extraction.common.wording import count
+from extraction.errors import UserError
+from judging.dispatch import fields, progress
+from judging.models import Study
+
+
+class Command(KeyJuryCommand):
+    help = "Show the progress of each invited expert and each field, or hand over what an expert has left."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("--hand-over", metavar="NAME", help="Give this expert's remaining documents to others.")
+        parser.add_argument(
+            "--to",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="Who gets them; repeat it for several (default: the other experts of each field).",
+        )
+
+    def handle(self, slug: str, hand_over: str | None, to: list[str], **options: Any) -> None:
+        study = Study.named(slug)
+        if to and not hand_over:
+            raise UserError("Say whose documents to hand over, with --hand-over NAME.")
+        if hand_over:
+            self.say(f"Shared out the {count(fields.hand_over(study, hand_over, to), 'document')} of {hand_over}.")
+        experts = progress.of_experts(study, list(study.invitations.order_by("id")))
+        if not experts:
+            self.say(f"{study} has no invited experts. Invite them with `keyjury invite {study} NAME...`.")
+        self.table(
+            [
+                row._asdict()
+                | {"covers": "all" if row.covers is None else ", ".join(row.covers)}
+                | {"last_submission": row.last_submission.date() if row.last_submission else ""}
+                for row in experts
+            ]
+        )
+        self.table([row._asdict() for row in progress.of_fields(study)])
+        for warning in progress.warnings(study):
+            self.say(warning)
+
+    def table(self, rows: Sequence[dict[str, Any]]) -> None:
+        if rows:
+            lines = [rows[0].keys(), *(row.values() for row in rows)]
+            self.stdout.write("".join("\t".join(map(str, line)) + "\n" for line in lines) + "\n")
