@@ -48,8 +48,9 @@ def judged_report(
     votes, graded = (frame[frame["document"].isin(chosen)] for frame in (grades.votes, grades.table))
     top_ups = [at for at, each in enumerate(grades.rounds) if each.options.top_up]
     waiting = [at for at in top_ups if is_unfinished(grades.rounds[at], grades.rounds)]
+    apart = [at for at, each in enumerate(grades.rounds) if at not in top_ups and has_separate_passes(each)]
     lists = pd.DataFrame(ranked(sources, chosen, max(tops), grades), columns=["source", *PHRASE, "rank"])
-    judged = JudgedLists(lists, len(sources), votes, graded, top_ups, waiting)
+    judged = JudgedLists(lists, len(sources), votes, graded, top_ups, waiting, apart)
     notes += round_notes(grades.rounds, votes, waiting)
     return Report(
         f"Scores by the votes of {study}, on {count(len(chosen), 'document')}",
@@ -88,6 +89,12 @@ def apart_from_votes(runs: list[Run], grades: Grades) -> tuple[list[Run], list[N
 def is_unfinished(top_up: Study, rounds: list[Study]) -> bool:
     """One that was closed early is finished by the next round. Its missing votes count as unknown."""
     return not is_complete(top_up) and (top_up == rounds[-1] or top_up.state != Study.State.CLOSED)
+
+
+def has_separate_passes(study: Study) -> bool:
+    """Whether it has several sources, and no page showed phrases from more than one."""
+    pages = study.answers.values_list("scores", flat=True).iterator()
+    return study.sources.count() > 1 and all(sum(shown > 0 for _, shown, *_ in page) <= 1 for page in pages)
 
 
 def ranked(sources: list[Run], documents: set[int], top: int, grades: Grades) -> Iterator[tuple[int, int, str, int]]:

@@ -17,7 +17,7 @@ PHRASE = ["document", "key"]
 class JudgedLists:
     """`lists` has source (from 0), document, key and rank (from 0). `votes` and `graded` are those of `Grades`.
 
-    `top_ups` and `waiting` are numbers of rounds.
+    `top_ups`, `waiting` and `apart` are numbers of rounds.
     """
 
     def __init__(
@@ -28,6 +28,7 @@ class JudgedLists:
         graded: pd.DataFrame,
         top_ups: Collection[int] = (),
         waiting: Collection[int] = (),
+        apart: Collection[int] = (),
     ) -> None:
         parts = [graded, votes, lists]
         together = pd.concat([part[PHRASE] for part in parts])
@@ -39,15 +40,20 @@ class JudgedLists:
         self.source, self.rank = lists["source"].to_numpy(int), lists["rank"].to_numpy(int)
         self.grades = np.full(len(self.documents), np.nan)
         self.grades[: len(graded)] = graded["grade"]
+        # Final grades and added phrases are no judge's vote on a page, so leniency plays no part in them.
+        self.settled = np.zeros(len(self.grades), bool)
+        self.settled[: len(graded)] = graded.get("final", False)
+        self.settled[: len(graded)] |= np.bincount(voted, votes["cast"], len(graded)) == 0
 
         rows = tied_pages(votes[["round", "submission", "document", "gain", "cast"]].assign(phrase=voted), top_ups)
-        self.pages = Pages(rows, self.documents, self.grades, waiting)
+        rows = rows.assign(waiting=rows["round"].isin(waiting), apart=rows["round"].isin(apart))
+        self.pages = Pages(rows, self.documents, self.grades, self.settled)
 
     @cached_property
     def corrected(self) -> np.ndarray:
         """The grades, with each phrase on the scale of the pages that its top-up is tied to."""
         means = pd.Series(self.pages.values[:, 0]).groupby(self.pages.phrase).mean()
-        return means.reindex(range(len(self.grades))).fillna(pd.Series(self.grades)).to_numpy()
+        return means.reindex(range(len(self.grades))).mask(self.settled).fillna(pd.Series(self.grades)).to_numpy()
 
     def scores(self, top: int) -> pd.DataFrame:
         """A row for each source."""

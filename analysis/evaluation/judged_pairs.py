@@ -1,6 +1,6 @@
 """Paired tests of judged precision, which hold whatever the unjudged phrases turn out to be."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,16 +21,19 @@ class Pair:
     worst: np.ndarray  # if the first source's unknown phrases are all wrong, and the second's all right
     best: np.ndarray
     separate: bool  # whether their votes came from different pages in most documents
-    waiting: bool  # whether it uses a round that is not complete
+    barred: bool  # from having a winner, as its votes are from separate passes or from a round that is not complete
 
 
 class Pages:
-    """The rows of `tied_pages`. `documents` and `grades` have an entry for each phrase code; NaN means unjudged."""
+    """The rows of `tied_pages`, with two flags for their rounds: waiting, and apart (a separate pass for each source).
 
-    def __init__(self, rows: pd.DataFrame, documents: np.ndarray, grades: np.ndarray, waiting: Collection[int]) -> None:
-        self.documents, self.grades = documents, grades
+    The arrays have an entry for each phrase code. A grade of NaN means unjudged, and a settled one holds on every page.
+    """
+
+    def __init__(self, rows: pd.DataFrame, documents: np.ndarray, grades: np.ndarray, settled: np.ndarray) -> None:
+        self.documents, self.grades, self.settled = documents, grades, settled
         self.phrase, self.values = rows["phrase"].to_numpy(), rows[CORRECTED].to_numpy(float)
-        self.waiting = rows["round"].isin(waiting).to_numpy()
+        self.waiting, self.apart = rows["waiting"].to_numpy(), rows["apart"].to_numpy()
         self.page, submissions = pd.factorize(rows["submission"])
         self.home = np.zeros(len(submissions), int)  # each page's document
         self.home[self.page] = documents[self.phrase]
@@ -39,6 +42,7 @@ class Pages:
     def compare(self, offers: np.ndarray, first: int, second: int, top: int) -> Pair:
         """`offers` is sources by phrases. In each document, the pages that have most of what differs are used."""
         sign = offers[first].astype(int) - offers[second]
+        plain, sign = sign * np.nan_to_num(self.grades), np.where(self.settled, 0, sign)
         rows = np.flatnonzero(sign[self.phrase])
         page, phrase = self.page[rows], self.phrase[rows]
         known, most = np.bincount(page, minlength=len(self.home)), np.zeros(self.size, int)
@@ -53,15 +57,17 @@ class Pages:
             return np.bincount(self.documents, values, self.size) / top
 
         lead = np.column_stack([on_pages(sign[phrase] * values) for values in self.values[rows].T])
+        lead += in_lists(np.where(self.settled, plain, 0))[:, None]
         ours, theirs = ((in_lists(sign == side) - on_pages(sign[phrase] == side))[:, None] for side in (1, -1))
         judged = np.bincount(self.documents, (sign != 0) & ~np.isnan(self.grades), self.size)
-        separate = 2 * np.count_nonzero(most < judged) > np.count_nonzero(judged)
-        plain = sign * np.nan_to_num(self.grades)
-        difference = (in_lists(plain) if separate else in_lists(plain) + lead[:, 0] - on_pages(plain[phrase])).mean()
-        waiting = bool(self.waiting[rows].any())
+        apart = len(rows) > 0 and self.apart[rows].all()
+        separate = apart or 2 * np.count_nonzero(most < judged) > np.count_nonzero(judged)
+        correction = 0 if separate else on_pages(sign[phrase] * self.values[rows, 0] - plain[phrase])
+        difference = (in_lists(plain) + correction).mean()
+        barred = apart or self.waiting[rows].any()
         if difference < 0:
-            return Pair(second, first, -difference, -lead - ours, theirs - lead, separate, waiting)
-        return Pair(first, second, difference, lead - theirs, lead + ours, separate, waiting)
+            return Pair(second, first, -difference, -lead - ours, theirs - lead, separate, barred)
+        return Pair(first, second, difference, lead - theirs, lead + ours, separate, barred)
 
 
 def intervals(pairs: Sequence[Pair], seed: int) -> np.ndarray:
@@ -77,5 +83,5 @@ def wins(pairs: Sequence[Pair], seed: int) -> np.ndarray:
     worst = np.hstack([pair.worst for pair in pairs])
     tests = zip(worst.mean(axis=0), resampling.flipped_means(worst, seed).T, strict=True)
     p = np.array([resampling.p_value(lead, by_chance) if lead > 0 else 1 for lead, by_chance in tests])
-    p = np.where([pair.separate or pair.waiting for pair in pairs], 1, p.reshape(len(pairs), -1).max(axis=1))
+    p = np.where([pair.barred for pair in pairs], 1, p.reshape(len(pairs), -1).max(axis=1))
     return resampling.holm(p) < SIGNIFICANT

@@ -51,7 +51,7 @@ def compared(judged: JudgedLists, names: list[str], top: int, seed: int) -> Iter
     for pair, (low, high), won in zip(pairs, intervals(pairs, seed), wins(pairs, seed), strict=True):
         row = {"source": names[pair.first], "other": names[pair.second], "top": top, "difference": pair.difference}
         winner = names[pair.first] if won and low > 0 else None
-        yield row | {"low": low, "high": high, "winner": winner, "separate": pair.separate}
+        yield row | {"low": low, "high": high, "winner": winner, "separate": pair.separate and not winner}
 
 
 def scores_table(frame: pd.DataFrame, pairs: list[Row], note: str) -> Table:

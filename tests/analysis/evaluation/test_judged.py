@@ -4,6 +4,7 @@ import json
 import random
 from dataclasses import replace
 from io import StringIO
+from urllib.parse import urlencode
 
 import ir_measures
 import numpy as np
@@ -100,6 +101,16 @@ def test_separate_passes_get_figures_and_no_winner():
     assert "separate pages" in " ".join(run("--judged-by", "trial").split())
 
 
+def test_separate_passes_name_no_winner_until_a_top_up_ties_them():
+    study = study_of({"long": "a9 b1", "short": "b1", "new": "x5"}, ["long", "short"], size=12)
+    for source, judge in enumerate(["ann", "bob"]):
+        cast_votes(study, worth(), judge, sources=[source])
+    assert pairs("--top", "1")["long", "short"]["winner"] is None  # although ann saw both first phrases
+    cast_votes(next_round(study, ["new"]), worth(1), "cy")
+    found = pairs("--top", "1")["new", "short"]
+    assert (found["difference"], found["winner"]) == (pytest.approx(0.4), "new")
+
+
 def test_an_ordinary_round_compares_only_the_sources_on_its_own_pages():
     study = study_of({"base": "a3 b3", "old": "c3 d3", "new": "e3 f3"}, ["base", "old"])
     cast_votes(study, worth())
@@ -166,6 +177,21 @@ def test_names_mean_the_newest_version_and_sources_made_from_the_votes_are_left_
         "bad": pytest.approx(0.45),
     }
     assert list(pairs("--sources", "bad@v1,bad")) == [("bad@v2", "bad@v1")]
+
+
+def test_the_page_and_the_api_take_a_criterion_gains_and_cut_offs():
+    ada, criteria = Researcher("ada"), ["Useful: Is it useful?", "Clear: Is it clear?"]
+    lists = {"author": "a2 b1", "base": "c0 d1"}
+    study = study_of(lists, ["author", "base"], owner=ada.user, scale="0-2", criterion=criteria)
+    cast_votes(study, lambda phrase: [int(phrase[1]), 2 - int(phrase[1])])
+    asked = {"judged_by": "trial", "criterion": "Clear", "gains": "0,0.2,1", "top": "1,2"}
+    rows = ada.api().get("corpora/news/scores", **asked).json()["tables"]["judged_scores"]
+    assert rows == tables("--criterion", "Clear", "--gains", "0,0.2,1", "--top", "1,2")["judged_scores"]
+    found = {(row["source"], row["top"]): row["precision"] for row in rows}
+    assert found == pytest.approx({("base", 1): 1, ("author", 1): 0, ("base", 2): 0.6, ("author", 2): 0.1})
+    page = ada.open(f"/corpora/news/?{urlencode(asked)}")
+    assert "0.600" in page.text
+    assert "0.600" in ada.client.get(page.all("//a[contains(@href, '.tex')]/@href")[0]).text
 
 
 def test_every_format_shows_both_tables():
