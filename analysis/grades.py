@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 from django.db.models import QuerySet
 
+from analysis.models import FinalGrade
 from analysis.stored_votes import any_of, columns, decoded, flattened, starts
+from extraction.common.wording import count
 from extraction.errors import Note, UserError
 from extraction.text.normal import normalise
 from judging.criteria import position_in
@@ -33,6 +35,7 @@ class Grades:
     # A row for each vote: round (its place in `rounds`), submission, judge, document (three primary keys),
     # key, phrase (as shown), value, gain, and cast (whether the judge gave this value on a shown phrase).
     votes: pd.DataFrame
+    finals: dict[tuple[int, str], int]  # the points that the owner has set, by document and key
 
     @property
     def notes(self) -> list[Note]:
@@ -42,19 +45,27 @@ class Grades:
             alike = same_criterion(self.study, self.criterion, each) is not None
             why = "its votes are simulated" if alike else "its question or its scale is not the same"
             notes.append(Note(f"The round {each} is left out, because {why}."))
+        if finals := int(self.table["final"].sum()):
+            notes.append(Note(f"The study's owner has set the final grade of {count(finals, 'phrase')}."))
         return notes
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """A row for each phrase that has a grade: document, key, phrase (as first shown), grade and votes."""
+        """A row for each phrase that has a grade: document, key, phrase (as first shown), grade, votes and final.
+
+        Where `final` is true, the grade is the gain of the owner's point. Elsewhere it is the mean gain of the votes.
+        """
         groups = self.votes.groupby(PHRASE, sort=False)
-        return groups.agg(phrase=("phrase", "first"), grade=("gain", "mean"), votes=("gain", "size")).reset_index()
+        table = groups.agg(phrase=("phrase", "first"), grade=("gain", "mean"), votes=("gain", "size"))
+        table["final"] = groups["cast"].any() & table.index.isin(list(self.finals))  # an excluded phrase stays excluded
+        gains = [self.gains[self.finals[phrase]] for phrase in table.index[table["final"]]]
+        table.loc[table["final"], "grade"] = np.array(gains, float)
+        return table.reset_index()
 
 
 def grades_of(study: Study, criterion: str = "", gains: str = "", among: Collection[Study] | None = None) -> Grades:
     """`gains` is written as 0,0,1. `among` are the rounds that the reader may see; the default is all."""
-    if study.options.design_description.unit != "phrase":
-        raise UserError(f"The judges of {study} voted on whole sets of phrases, so single phrases have no grades.")
+    study.require_phrase_votes()
     at = position_in(study, criterion)
     design = design_of(study.options.by_criterion[at])
     worth = gains_of(gains, range(int(design.low), int(design.high) + 1))
@@ -63,7 +74,9 @@ def grades_of(study: Study, criterion: str = "", gains: str = "", among: Collect
     votes = pd.concat(parts, ignore_index=True)
     votes["gain"] = votes["value"].map(worth).astype(float)
     left_out = [each for each in study.rounds() if each not in rounds and (among is None or each in among)]
-    return Grades(study, list(rounds), left_out, at, worth, key, votes)
+    in_force = FinalGrade.of(rounds).filter(undone=None).values_list("item__document", "phrase", "value")
+    finals = {(document, key(phrase)): value for document, phrase, value in in_force}
+    return Grades(study, list(rounds), left_out, at, worth, key, votes, finals)
 
 
 def gains_of(written: str, points: range) -> dict[int, float]:
@@ -115,5 +128,6 @@ def struck(items: QuerySet[Item], excluded: ExcludedPhrases) -> np.ndarray:
     for document, phrases, lists in items.values_list("document__key", "phrases", "lists"):
         for index, phrase in enumerate(map(normalise, phrases)):
             sources = [at for at, offer in enumerate(lists) if index in offer] if phrase in excluded.phrases else []
-            found.append(all(excluded.covers(phrase, document, source) for source in sources or [None]))
+            covered = [excluded.covers(phrase, document, source) for source in sources]
+            found.append(all(covered) if sources else excluded.covers(phrase, document, None))
     return np.array(found, bool)

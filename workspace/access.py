@@ -62,6 +62,12 @@ def other_rounds(request: HttpRequest, study: Study) -> list[Study]:
     return list(rounds.exclude(pk=study.pk).exclude(state=Study.State.DRAFT))
 
 
+def rounds_in_reach(request: HttpRequest, study: Study) -> list[Study]:
+    """Those that its sender may see. For a POST, those that they may change."""
+    rounds = study.rounds()
+    return list(rounds.owned_by(request.user) if request.method == "POST" else rounds.visible_to(request.user))
+
+
 def may_see_corpus(request: HttpRequest, study: Study) -> bool:
     return Corpus.objects.visible_to(request.user).filter(pk=study.corpus_id).exists()
 

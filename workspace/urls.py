@@ -8,7 +8,7 @@ from django.views.decorators.cache import cache_control
 
 from workspace.api import dispatch
 from workspace.views import accounts, corpora, importing, jobs, planning, recruits, settings, sources, studies, top_up
-from workspace.views.results import cleansing, comments, documents, live, model_judges, reports
+from workspace.views.results import cleansing, comments, disagreements, documents, live, model_judges, reports
 
 
 def private(route: str, view: Callable[..., HttpResponseBase], name: str) -> URLPattern:
@@ -58,6 +58,8 @@ study: list[URLPattern | URLResolver] = [
     private("documents/<int:position>/", documents.document, "study-document"),
     private("comments/", comments.comments, "study-comments"),
     private("comments.csv", comments.comments_file, "study-comments-file"),
+    private("disagreements/", disagreements.disagreements, "study-disagreements"),
+    private("disagreements/record/", disagreements.record, "study-final-grades"),
     private("models/", model_judges.page, "study-models"),
     private("models/tasks.jsonl", model_judges.tasks_file, "study-model-tasks"),
     private("models/delete/", model_judges.delete, "study-model-delete"),

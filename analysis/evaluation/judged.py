@@ -132,4 +132,6 @@ def signature(grades: Grades, graded: pd.DataFrame, sources: list[Run], tops: li
     parts.append(f"corpus:{corpus.name}@{corpus.digest[:8]} n={graded['document'].nunique()}")
     rows = zip(graded["key"].tolist(), graded["grade"].tolist(), graded["votes"].tolist(), strict=True)
     parts.append(f"grades:{short_digest(sorted(f'{key} {grade:g} {votes}' for key, grade, votes in rows))}")
+    if final := graded["key"][graded["final"]].tolist():
+        parts.append(f"final_grades:{len(final)}@{short_digest(sorted(final))}")
     return " | ".join([*parts, *(f"{run.name}:({run.signature})" for run in sources)])

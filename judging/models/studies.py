@@ -111,6 +111,10 @@ class Study(Owned):
                 "Use an ordinary round for that."
             )
 
+    def require_phrase_votes(self) -> None:
+        if self.options.design_description.unit != "phrase":
+            raise UserError(f"The judges of {self} voted on whole sets of phrases, so single phrases have no grades.")
+
     def source_names(self) -> list[str]:
         """By position."""
         return list(self.sources.values_list("name", flat=True))

@@ -27,6 +27,7 @@ BODIES = {
     "exclusions/judges": {"judges": [], "reason": "x"},
     "exclusions/submissions": {"submissions": [], "reason": "x"},
     "exclusions/phrases": {"phrases": [], "reason": "x"},
+    "final-grades": {"document": "d1", "phrase": "x", "value": 1},
     "models": {"model": "x"},
     "models/estimate": {"model": "x"},
     "models/delete": {"name": "x"},

@@ -11,7 +11,7 @@ from ninja.security import HttpBearer
 
 from extraction import __version__
 from extraction.errors import UserError
-from workspace.api import corpora, exclusions, jobs, judges, keeping, model_judges, studies
+from workspace.api import corpora, exclusions, final_grades, jobs, judges, keeping, model_judges, studies
 from workspace.api.docs import DocsPage
 from workspace.models import Token
 
@@ -29,7 +29,7 @@ class API(NinjaAPI):
 
 
 api = API(title="KeyJury", version=__version__, auth=Bearer(), docs=DocsPage())
-for module in (corpora, studies, keeping, judges, exclusions, model_judges, jobs):
+for module in (corpora, studies, keeping, judges, exclusions, final_grades, model_judges, jobs):
     api.add_router("", module.router)
 
 

@@ -10,7 +10,16 @@ from judging.designs import design_of
 from judging.designs.base import Design
 from judging.setup.options import Options
 from judging.setup.validation import check_options, require
-from workspace.archive.schema import AnswerRow, ItemRow, JudgeRow, Manifest, ModelAnswerRow, RunRow, SourceRow
+from workspace.archive.schema import (
+    AnswerRow,
+    FinalGradeRow,
+    ItemRow,
+    JudgeRow,
+    Manifest,
+    ModelAnswerRow,
+    RunRow,
+    SourceRow,
+)
 
 
 class Checks:
@@ -46,6 +55,9 @@ class Checks:
                 )
             case ItemRow():
                 self._item(row)
+            case FinalGradeRow():
+                asked = self.designs[row.criterion : row.criterion + 1]
+                require(any(each.low <= row.value <= each.high for each in asked), "the grade is outside the scale.")
             case JudgeRow():
                 require(self.manifest.study.simulated or not row.simulated, "a real study has a simulated judge.")
             case RunRow():

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from django.db.models import Model
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
+from analysis.models import FinalGrade
 from extraction.corpora.records import MAX_DOCUMENT
 from extraction.llm.failures import FAILURES
 from extraction.models import Document, PhraseList, Run, VocabularySubject
@@ -211,6 +212,17 @@ class ExclusionRow(Row):
     lifted: Time | None
 
 
+class FinalGradeRow(Row):
+    item: Count
+    criterion: Small
+    phrase: str
+    value: Score
+    by: str = Field(max_length=150)
+    created: Time
+    undone: Time | None
+    undone_by: str = Field(max_length=150)
+
+
 class FormerWordingRow(Row):
     options: dict[Literal["title", "question", "instructions", "criterion"], str | list[str]]
     until: Time
@@ -273,6 +285,7 @@ PARTS = [
     Part("places.jsonl", Place, PlaceRow),
     Part("answers.jsonl", Answer, AnswerRow),
     Part("exclusions.jsonl", Exclusion, ExclusionRow),
+    Part("final-grades.jsonl", FinalGrade, FinalGradeRow, optional=True),
     Part("interruptions.jsonl", Interruption, InterruptionRow, optional=True),
     Part("former-answers.jsonl", FormerAnswer, FormerAnswerRow, optional=True),
     Part("invitations.jsonl", Invitation, InvitationRow, optional=True),

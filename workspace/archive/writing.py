@@ -10,6 +10,7 @@ from typing import IO, Any
 from django.db import connection
 from django.db.models import Model, QuerySet
 
+from analysis.models import FinalGrade
 from extraction import __version__
 from extraction.corpora.unpacking import MAX_FILE_BYTES, MB
 from extraction.errors import UserError
@@ -143,6 +144,7 @@ def contents_of(study: Study, sees_corpus: bool) -> dict[type[Model], QuerySet[A
         Place: Place.objects.filter(judge__study=study),
         Answer: study.answers.all(),
         Exclusion: study.exclusions.all(),
+        FinalGrade: study.final_grades.all(),
         Interruption: study.interruptions.all(),
         FormerAnswer: FormerAnswer.objects.filter(answer__study=study),
         Invitation: study.invitations.all(),
