@@ -108,7 +108,7 @@ def false_winners(studies: int, general: bool) -> Rows:
             # Among so many cells, chance alone puts some above the limit. Those get six times as many studies.
             if more := studies >= STUDIES and found.mean(axis=1).max() > ALPHA:
                 found = np.hstack([found, errors(name, crowd, general, 5 * studies)])
-            cells.append(" / ".join(map(share, found)) + " †" * bool(more))
+            cells.append(" / ".join(map(share, found)) + (" †" if more else ""))
         yield [name, *cells]
 
 
