@@ -19,17 +19,48 @@ document.addEventListener("change", ({ target }) => {
   if (["phrase", "indispensable"].includes(name) && target.checked) set(none, false);
 });
 
-// Where every rating is one digit, typing it gives the rating and moves on to the next scale, or to what follows the last.
+// One key gives a rating and moves on to the next scale. Outside the form, it goes to the first scale without a rating.
 document.addEventListener("keydown", (event) => {
-  const scale = event.target.closest(".scale");
-  const plain = /^\d$/.test(event.key) && !(event.ctrlKey || event.altKey || event.metaKey || event.repeat);
-  const point = plain && document.getElementById("keys") && scale?.querySelector(`[value="${event.key}"]`);
-  if (!point) return;
+  if (!document.getElementById("keys") || event.ctrlKey || event.altKey || event.metaKey || event.repeat) return;
+  const scales = [...document.querySelectorAll(".scale:not(details:not([open]) *)")];
+  const outside = !event.target.closest("#answer") && !document.querySelector(".meaning:popover-open");
+  const row = event.target.closest(".about, .find")?.closest(".grid .rated");
+  const scale = event.target.closest(".scale") ?? row?.querySelector(".scale") ?? (outside && scales.find((each) => !each.querySelector(":checked")));
+  const place = scale ? scale.dataset.keys.split(" ").findIndex((keys) => [...keys].includes(event.key.toLowerCase())) : -1;
+  if (place < 0) return;
   event.preventDefault();
-  point.click();
-  const scales = [...document.querySelectorAll(".scale")];
+  scale.querySelectorAll("input")[place].click();
   const next = scales[scales.indexOf(scale) + 1];
-  (next?.querySelector(":checked") ?? next?.querySelector("input") ?? document.querySelector("#answer textarea, #answer button")).focus();
+  const field = next?.querySelector(":checked") ?? next?.querySelector("input") ?? document.querySelector("#query, #answer textarea, .actions button");
+  field.focus({ preventScroll: true });
+  field.scrollIntoView({ block: "nearest" });
+});
+
+// Subjects are found while the judge types. Those that they tick are kept above the search box.
+const [query, added, found] = ["query", "added", "found"].map((id) => document.getElementById(id));
+function addSubject(label) {
+  added.insertAdjacentHTML("beforeend", '<label class="choice"><input type="checkbox" name="missing" checked><bdi></bdi></label>');
+  const [box, text] = added.lastChild.children;
+  box.value = text.textContent = label;
+}
+let latest, pause;
+async function search() {
+  const body = new URLSearchParams([...new FormData(query.form), ["action", "search"], ["results_only", "1"]]);
+  const request = (latest = fetch(query.form.getAttribute("action"), { method: "POST", body }));
+  const results = await request.then((response) => response.ok && response.text()).catch(() => false);
+  if (request !== latest) return;
+  found.querySelectorAll(":checked").forEach((box) => addSubject(box.value));
+  if (results) found.innerHTML = results;
+  else found.textContent = found.dataset.failure;
+}
+query?.addEventListener("input", () => {
+  clearTimeout(pause);
+  pause = setTimeout(search, 150);
+});
+query?.form.addEventListener("submit", (event) => {
+  if (event.submitter?.value !== "search") return;
+  event.preventDefault();
+  search();
 });
 
 // Jumping between a long text and the answer returns to where the judge was in each.
@@ -74,18 +105,20 @@ document.addEventListener("click", (event) => {
 const { judge, withdrawn } = document.body.dataset;
 const [round, progress] = [document.body.dataset.round, document.body.dataset.progress].map(Number);
 const form = document.querySelector("form[data-draft]");
-const fields = [...(form?.querySelectorAll("[type=checkbox], [type=radio], textarea") ?? [])];
+const fields = () => [...form.querySelectorAll("[type=checkbox], [type=radio], textarea")];
 const ownKey = form && `draft ${judge} ${form.dataset.draft}`;
 const isText = (field) => field.type === "textarea";
 const choiceOf = (field) => `${field.name}=${field.value}`;
 
 function saveDraft() {
-  const chosen = fields.filter((field) => field.checked).map(choiceOf);
-  const texts = Object.fromEntries(fields.filter(isText).map((field) => [field.name, field.value]));
+  const chosen = fields().filter((field) => field.checked).map(choiceOf);
+  const texts = Object.fromEntries(fields().filter(isText).map((field) => [field.name, field.value]));
   localStorage.setItem(ownKey, JSON.stringify({ round, progress, chosen, texts }));
 }
 function restoreDraft({ chosen, texts }) {
-  for (const field of fields) {
+  const offered = fields().map(choiceOf);
+  for (const choice of chosen) if (choice.startsWith("missing=") && !offered.includes(choice)) addSubject(choice.slice(8));
+  for (const field of fields()) {
     if (isText(field)) field.value = texts[field.name] ?? "";
     else field.checked = chosen.includes(choiceOf(field));
   }

@@ -5,12 +5,9 @@ import random
 from django.http import QueryDict
 from django.utils.translation import gettext, gettext_noop
 
-from extraction.text.normal import normalise
 from judging.designs.assignment import Unit
 from judging.designs.base import Design, Invalid, Reply, not_offered
-
-MAX_INDISPENSABLE = 5
-MAX_TYPED_LENGTH = 100
+from judging.designs.missing import MAX_INDISPENSABLE, distinct, typed
 
 
 class Checklist(Design):
@@ -32,7 +29,7 @@ class Checklist(Design):
         reply = Reply([int(unit.token in ticked) for unit in units])
         if self.options.indispensable:
             chosen = [unit.phrases[0] for unit in units if unit.token in marked and not unit.decoy]
-            reply.indispensable = list({normalise(phrase): phrase for phrase in typed(form) + chosen}.values())
+            reply.indispensable = distinct(typed(form, self.options) + chosen)
         return reply
 
     def simulate_reply(self, units: list[Unit], rates: list[float], rng: random.Random) -> Reply:
@@ -42,12 +39,3 @@ class Checklist(Design):
             chosen = rng.sample(ticked, min(len(ticked), rng.randint(1, MAX_INDISPENSABLE)))
             reply.indispensable = [unit.phrases[0] for unit in chosen]
         return reply
-
-
-def typed(form: QueryDict) -> list[str]:
-    """One phrase on each line, as the page asks. Punctuation belongs to the phrase, as in "Washington, D.C."."""
-    lines = form.get("missing", "").replace("\0", " ").splitlines()
-    phrases = [" ".join(line.split()) for line in lines if line.strip()]
-    if len(phrases) > MAX_INDISPENSABLE or any(len(phrase) > MAX_TYPED_LENGTH for phrase in phrases):
-        raise Invalid(gettext("Please type at most five missing phrases, one per line, of up to 100 characters each."))
-    return phrases

@@ -9,6 +9,7 @@ from django.utils.translation import gettext
 from judging.designs import design_of
 from judging.designs.assignment import Assignment, Unit
 from judging.designs.base import Design, Invalid, Reply
+from judging.designs.missing import added, can_add, distinct
 from judging.setup.options import Options
 
 MAX_COMMENT_LENGTH = 2000
@@ -47,8 +48,8 @@ class Questionnaire:
     def units(self, assignment: Assignment) -> list[Unit]:
         return self.designs[0].units(assignment)
 
-    def read(self, units: list[Unit], form: QueryDict) -> list[Reply]:
-        """One reply for each criterion. Raises Invalid."""
+    def read(self, units: list[Unit], form: QueryDict, assignment: Assignment) -> list[Reply]:
+        """One reply for each criterion. The first holds the added phrases. Raises Invalid."""
         replies, problems = [], {}
         for part in self.parts:
             try:
@@ -59,6 +60,8 @@ class Questionnaire:
                 problems[part.name] = str(error)
         if problems:
             raise Invalid(gettext("Your answer is not saved yet. Please check these questions:"), problems)
+        if can_add(assignment):
+            replies[0].indispensable = distinct([*(replies[0].indispensable or []), *added(form, units, assignment)])
         return replies
 
     def read_comment(self, form: QueryDict) -> str:

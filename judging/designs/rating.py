@@ -20,7 +20,8 @@ class Rating(Design):
         self.low, self.high = min(points), max(points)
         self.labels = {str(value): label for value, label in points.items()}
         self.numbered = all(label.isdecimal() for label in points.values())
-        self.one_digit = self.numbered and self.high <= 9  # so that one key gives a rating
+        self.marks = scales.marks(list(points.values()))
+        self.keys, self.has_ten = scales.keys(self.marks), "10" in self.marks
 
     def read(self, units: list[Unit], form: QueryDict) -> Reply:
         given = [form.get(f"rating-{unit.token}", "") for unit in units]

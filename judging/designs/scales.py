@@ -83,3 +83,23 @@ def points(scale: str, order: str = "") -> dict[int, str]:
             "or labels from worst to best, such as Poor,Fair,Good."
         )
     return found
+
+
+def marks(labels: list[str]) -> list[str]:
+    """What stands for each label in the grid: a number itself, a word's initial if all differ, or else its place."""
+    if all(map(str.isdecimal, labels)):
+        return labels
+    initials = [label[0].upper() for label in labels]
+    # A letter without case, as in Chinese, can take several keys to type.
+    if len(set(initials)) == len(labels) and all(len(c) == 1 and (c.isupper() or c.isdecimal()) for c in initials):
+        return initials
+    return [str(place) for place in range(1, len(labels) + 1)]
+
+
+def keys(marks: list[str]) -> list[str]:
+    """For each mark, the keys that choose it: X for 10, and for a letter also its place. None if any mark lacks one."""
+    if any(len(mark) > 1 and mark != "10" for mark in marks):
+        return []
+    if all(map(str.isalpha, marks)) and len(marks) < 10:
+        return [f"{mark.lower()}{place}" for place, mark in enumerate(marks, 1)]
+    return ["x" if mark == "10" else mark.lower() for mark in marks]

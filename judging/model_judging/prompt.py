@@ -16,7 +16,7 @@ from extraction.llm.messages import ONLY_DATA, Request, Schema, object_of
 from extraction.models import Document
 from judging.designs.assignment import Unit
 from judging.designs.base import Design, Reply
-from judging.designs.checklist import MAX_INDISPENSABLE
+from judging.designs.missing import MAX_INDISPENSABLE
 from judging.designs.preference import CHOICES
 from judging.designs.questionnaire import Part, Questionnaire
 from judging.setup.options import Options

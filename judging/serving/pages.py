@@ -1,7 +1,7 @@
 """Rendering the judges' pages. They use Jinja, whose loops over phrases and scales are several times cheaper."""
 
 from collections.abc import MutableMapping
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 from django.conf import settings
@@ -11,8 +11,8 @@ from django.templatetags.static import static
 from django.utils import translation
 from jinja2 import Environment, FileSystemLoader, MemcachedBytecodeCache, StrictUndefined
 
-from extraction.models import Corpus
-from judging.designs.assignment import Assignment
+from judging.designs import missing, subjects
+from judging.designs.assignment import Assignment, Unit
 from judging.designs.questionnaire import Questionnaire
 from judging.dispatch import payments, progress, recruiting
 from judging.models import Judge, Study
@@ -61,17 +61,24 @@ def render(template: str, status: int = 200, **context: Any) -> HttpResponse:
     return HttpResponse(html, status=status, headers={"Cache-Control": "private, no-cache", "X-Robots-Tag": "noindex"})
 
 
-@lru_cache(maxsize=256)
-def text_language(corpus: int, secret: str) -> str:
-    """A corpus's language never changes. A study's secret is in the key because a deleted corpus's id can return."""
-    return Corpus.objects.values_list("language", flat=True).get(pk=corpus)
+def additions(assignment: Assignment, units: list[Unit], form: QueryDict) -> dict[str, Any]:
+    """For the part of the form in which a judge adds phrases."""
+    study, query, entered = assignment.study, form.get("query", ""), missing.entered(form)
+    adding = missing.can_add(assignment)
+    searching = adding and subjects.has_vocabulary(study)
+    found = subjects.found(study, query, [*(unit.phrases[0] for unit in units), *entered]) if searching else []
+    return {"adding": adding, "searching": searching, "missing": entered, "query": query, "found": found}
 
 
 def question(assignment: Assignment, judge: Judge, ticket: Ticket | None = None, **context: Any) -> HttpResponse:
     study = assignment.study
     questionnaire, document = Questionnaire(study.options), assignment.item.document
-    design, units, blocks = questionnaire.designs[0], questionnaire.units(assignment), text_layout.blocks(document.text)
-    found = None
+    design, units, form = questionnaire.designs[0], questionnaire.units(assignment), context.get("form", BLANK)
+    context |= additions(assignment, units, form)
+    context["text_language"] = subjects.corpus_facts(study.corpus_id, study.secret)[0]
+    if "results_only" in form:
+        return render("found.jinja", **context)
+    blocks, found = text_layout.blocks(document.text), None
     if study.options.show_in_text:
         phrases = {phrase for unit in units for phrase in unit.phrases}
         found = occurrences.find(phrases, [document.title, *(block.text for block in blocks)])
@@ -94,7 +101,7 @@ def question(assignment: Assignment, judge: Judge, ticket: Ticket | None = None,
         units=units,
         document=document,
         blocks=blocks,
-        text_language=text_language(study.corpus_id, study.secret),
+        meanings=subjects.meanings(assignment),
         keeps_draft=not (answered or corrects or "preview" in context or assignment.item.position < 0),
         occurrences=found,
         long=len(document.text) > text_layout.LONG,

@@ -40,9 +40,9 @@ def preview(request: HttpRequest, study: Study, back: str) -> HttpResponse:
             return HttpResponseRedirect(onward)
         questionnaire = Questionnaire(options)
         try:
-            if posted:
+            if posted and request.POST.get("action") != "search":
                 units = questionnaire.units(assignment)
-                replies = questionnaire.read(units, request.POST)
+                replies = questionnaire.read(units, request.POST, assignment)
                 questionnaire.read_comment(request.POST)
                 if step < 0:
                     return onboarding.feedback(assignment, units, replies, onward, **shown)

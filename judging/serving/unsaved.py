@@ -27,7 +27,7 @@ def changes_answer(assignment: Assignment, judge: Judge, form: QueryDict) -> boo
     units = questionnaire.units(assignment)
     try:
         sent = questionnaire.record(
-            assignment, units, questionnaire.read(units, form), questionnaire.read_comment(form)
+            assignment, units, questionnaire.read(units, form, assignment), questionnaire.read_comment(form)
         )
     except Invalid:
         return True

@@ -170,12 +170,14 @@ def answer(request: HttpRequest, study: Study, judge: Judge, ticket: Ticket, pos
         fields.pass_on(study, judge, assignment.item)
         return HttpResponseRedirect(study.judges_path)
     questionnaire, form = Questionnaire(study.options), request.POST
+    if form.get("action") == "search":
+        return pages.question(assignment, judge, ticket, form=form)
     units, skipping = questionnaire.units(assignment), form.get("action") == "skip"
     if skipping and study.options.comments and form.get("comment", "").strip() and "warned" not in form:
         message = gettext("A comment is saved only with an answer. Press Skip again to go on without saving it.")
         return pages.question(assignment, judge, ticket, form=form, error=message, stopping=True)
     try:
-        replies = [] if skipping else questionnaire.read(units, form)
+        replies = [] if skipping else questionnaire.read(units, form, assignment)
         record = questionnaire.record(assignment, units, replies, questionnaire.read_comment(form)) if replies else None
     except Invalid as error:
         return pages.question(assignment, judge, ticket, form=form, error=str(error), problems=error.problems)
