@@ -60,7 +60,9 @@ def added(form: QueryDict, units: list[Unit], assignment: Assignment) -> list[st
         return new
     # A judge may think that typing a subject's name has added it.
     if form.get("query", "").strip() not in ("", form.get("searched", "").strip()):
-        raise Invalid(gettext("Please look at the results of your search, tick what you want to add, and send it again."))
+        raise Invalid(
+            gettext("Please look at the results of your search, tick what you want to add, and send it again.")
+        )
     subjects = subjects_labelled(study.corpus_id, new)
     if unknown := [phrase for phrase in new if phrase not in subjects]:
         message = gettext("“%(phrase)s” is not in the vocabulary. Please search for a subject instead.")
