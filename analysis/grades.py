@@ -14,6 +14,7 @@ from analysis.stored_votes import any_of, columns, decoded, flattened, starts
 from extraction.common.wording import count
 from extraction.errors import Note, UserError
 from extraction.text.normal import normalise
+from judging.added import added_phrases
 from judging.criteria import position_in
 from judging.designs import design_of
 from judging.exclusions import ExcludedPhrases, counted
@@ -118,8 +119,13 @@ def round_votes(study: Study, criterion: int, key: Callable[[str], str]) -> pd.D
     if (excluded := ExcludedPhrases(study)).phrases:
         votes["cast"] = ~struck(items, excluded)[phrase]
     if study.options.design_description.ticked:  # an excluded phrase loses its tick, but a rating is left out
-        return votes.assign(value=votes["value"].where(votes["cast"], 0))
-    return votes[votes["cast"]]
+        votes["value"] = votes["value"].where(votes["cast"], 0)
+    else:
+        votes = votes[votes["cast"]]
+    if added := list(added_phrases(study, key)):
+        best = int(design_of(study.options.by_criterion[criterion]).high)
+        return pd.concat([votes, pd.DataFrame(added).assign(value=best, cast=False).astype(votes.dtypes)])
+    return votes
 
 
 def struck(items: QuerySet[Item], excluded: ExcludedPhrases) -> np.ndarray:

@@ -109,6 +109,7 @@ def setups_of(study: Study) -> list[Setup]:
         language=study.corpus.language,
         subjects=frozenset(study.corpus.subjects_by_label),
         top_up=options.top_up,
+        only_added=options.add_phrases and not options.indispensable,
     )
     return [replace(first, low=design.low, high=design.high) for design in designs]
 

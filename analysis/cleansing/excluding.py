@@ -12,6 +12,7 @@ from extraction.common.wording import count
 from extraction.errors import UserError
 from extraction.text.normal import normalise
 from judging import exclusions
+from judging.added import added_phrases
 from judging.models import Answer, Exclusion, Judge, Source, Study
 
 RULES = {
@@ -66,6 +67,9 @@ def exclude_phrases(
             raise UserError(f"{study} has no document {document!r}.")
     # A slip of the pen must not leave a researcher believing that a phrase is out.
     unknown = {normalise(phrase) for phrase in phrases}
+    if not only:
+        here = set(items.values_list("document", flat=True))
+        unknown -= {each.key for each in added_phrases(study, normalise) if each.document in here}
     for pool, lists in items.values_list("phrases", "lists").iterator():
         unknown -= set(map(normalise, [pool[index] for index in lists[only.position]] if only else pool))
         if not unknown:

@@ -28,7 +28,7 @@ from judging.models import Study
 
 # It takes the whole subject, and one for each criterion that is asked for. It gives no tables where it does not apply.
 Section = Callable[[Subject, list[Subject]], list[Table]]
-SAME_FOR_ALL = ["exclusions", "coverage"]  # tables that do not vary with the criterion
+SAME_FOR_ALL = ["exclusions", "coverage", "added_phrases"]  # tables that do not vary with the criterion
 
 
 @dataclass(frozen=True)

@@ -79,6 +79,7 @@ def pooled_setup(rounds: Sequence[Subject], parts: list[Votes]) -> Setup:
         excluded=" ".join(excluded),
         language=last.language,
         pooled=True,
+        only_added=any(setup.only_added for setup in setups),
         subjects=frozenset().union(*(setup.subjects for setup in setups)),
     )
 

@@ -51,6 +51,7 @@ class Setup:
     subjects: frozenset[str] = frozenset()  # the normalised labels of a controlled vocabulary
     pooled: bool = False  # in pooled rounds a judge may have voted on the same thing twice
     top_up: bool = False  # its pages held only parts of the sources' lists
+    only_added: bool = False  # the submissions' `indispensable` holds added phrases, and none that were starred
     scale_assumed: bool = False  # nobody stated the scale, so low and high are only bounds that are wide enough
 
     @property

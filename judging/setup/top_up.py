@@ -15,6 +15,7 @@ from extraction.errors import Note, UserError
 from extraction.learned import learned_by_source, to_leave_out
 from extraction.models import Run, told_apart
 from extraction.text.normal import normalise
+from judging.added import added_phrases
 from judging.exclusions import ExcludedPhrases, counted
 from judging.models import Study
 from judging.setup.comparing import differences, graded_rounds
@@ -63,6 +64,8 @@ def plan_top_up(earlier: Study, new: list[Run], options: Options) -> TopUp:
     if not votes:
         raise UserError(f"{earlier} has no votes that count, so there is nothing to top up. Collect its votes first.")
     enough = options.per_document or earlier.options.panel or min(min(each.values()) for each in votes.values())
+    # An added phrase has a vote, but it is never a repeat: its grade was not given on a page.
+    added = Counter((each.document, each.key) for study in rounds for each in added_phrases(study, key))
     runs = with_earlier(new, rounds)
     seen = learned_by_source(new, corpus.documents.all(), set(votes))
     learned = to_leave_out(seen, set(votes))
@@ -74,7 +77,7 @@ def plan_top_up(earlier: Study, new: list[Run], options: Options) -> TopUp:
         offers, known = [each.get(document, {}) for each in lists], votes[document]
         pooled += len(set().union(*offers))
         own = list(dict.fromkeys(name for offer in offers[: len(new)] for name in offer))
-        if asked := [name for name in own if known[name] < enough]:
+        if asked := [name for name in own if known[name] + added[document, name] < enough]:
             judged = known.keys() & set().union(*offers)  # a page shows only what one of its sources offers
             page = {*asked, *choose_repeats(asked, own, offers[len(new) :], judged, rng)}
             pages[document] = [{name: offer[name] for name in offer if name in page} for offer in offers]
@@ -126,7 +129,7 @@ def with_earlier(new: list[Run], rounds: list[Study]) -> list[Run]:
 
 
 def vote_counts(rounds: list[Study], key: Callable[[str], str]) -> dict[int, Counter[str]]:
-    """By document, how many votes each phrase's grade rests on. A submission has one on every criterion."""
+    """By document, how many votes each shown phrase has. A submission has one on every criterion."""
     found: dict[int, Counter[str]] = defaultdict(Counter)
     for study in rounds:
         shown: dict[int, Counter[int]] = defaultdict(Counter)

@@ -126,6 +126,7 @@ def task(study: Study) -> str:
     options = study.options
     asked = [question(study, each) for each in options.by_criterion]
     also = " They also marked or typed in indispensable terms." if options.indispensable else ""
+    also += " They could add phrases that no source offered." if options.add_phrases else ""
     if not options.criteria:
         return f"Judges read a document, were asked {asked[0]}.{also}"
     each = [f"For “{name}”, they were asked {text}." for name, text in zip(criterion_names(study), asked, strict=True)]

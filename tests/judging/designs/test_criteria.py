@@ -40,7 +40,7 @@ def ratings(page, choose):
     fields = {}
     for unit in page.all("//fieldset[@class='rated']"):
         word = unit.xpath(".//li/text() | legend/bdi/text()")[0].split()[0]
-        for number, scale in enumerate(unit.xpath("fieldset")):
+        for number, scale in enumerate(unit.xpath(".//fieldset")):
             fields[scale.xpath(".//input/@name")[0]] = choose(word, number)
     return fields
 

@@ -1,4 +1,4 @@
-"""Indispensable terms, scores by length and by rank, and where in the documents each source's phrases stand."""
+"""Added and indispensable phrases, scores by length and by rank, and where in the text a source's phrases stand."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,7 +12,9 @@ from analysis.report.subject import Subject
 from analysis.stats import phrases
 from analysis.stats.checklist import ratio
 from extraction.common.wording import count
+from judging.added import Added, added_phrases
 from judging.models import Study
+from judging.setup.pooling import duplicate_key
 
 # A large study is measured on the start of its shuffled order, which is a random sample.
 SAMPLE_DOCUMENTS, SAMPLE_CHARACTERS = 200, 1_000_000
@@ -30,7 +32,10 @@ def tables(subject: Subject) -> list[Table]:
     votes, study = subject.votes, subject.study
     sample = sample_of(study, study.secret) if study else None
     found = []
-    if (study and study.options.indispensable) or votes.submissions["indispensable"].notna().any():
+    if adding := [each for each in subject.studies if each.options.add_phrases]:
+        found.append(added(subject, adding))
+    marked = votes.submissions["indispensable"].notna().any() and not votes.setup.only_added
+    if (study and study.options.indispensable) or marked:
         found.append(indispensable(subject, sample))
     if votes.setup.unit == "phrase":
         found += [by_length(subject), by_rank(subject)]
@@ -66,6 +71,23 @@ def indispensable(subject: Subject, sample: Occurrences | None) -> Table:
         subject.no_votes or ("" if frame["terms"].any() else "No judge has marked a term as indispensable yet."),
         charts.bars(subject.votes.setup.labels, frame["coverage"], "Coverage"),
         note=sample.note.replace("Measured", "The frequency index is measured") if sample else "",
+    )
+
+
+def added(subject: Subject, studies: list[Study]) -> Table:
+    key = duplicate_key(studies[0].options, studies[0].corpus)
+    rows = pd.DataFrame([each for study in studies for each in added_phrases(study, key)], columns=Added._fields)
+    documents = subject.votes.submissions.set_index("id")["document"]
+    groups = rows.assign(document=rows["submission"].map(documents)).groupby(["document", "key"], observed=True)
+    frame = groups.agg(phrase=("phrase", "first"), judges=("judge", "size")).reset_index().drop(columns="key")
+    return Table(
+        "added_phrases",
+        "Added phrases",
+        "What judges added to a document. Each counts as their best grade in judged scores, but not in the verdict.",
+        frame,
+        subject.no_votes or ("No judge has added a phrase yet." if frame.empty else ""),
+        private=True,
+        listing=True,
     )
 
 
