@@ -54,6 +54,7 @@ study: list[URLPattern | URLResolver] = [
     private("tables/<slug:name>/", reports.table, "study-table"),
     private("compare/", reports.compare, "study-compare"),
     private("download/<slug:name>.<slug:ending>", reports.download, "study-download"),
+    private("grades/", reports.grades, "study-grades"),
     private("documents/", documents.documents, "study-documents"),
     private("documents/<int:position>/", documents.document, "study-document"),
     private("comments/", comments.comments, "study-comments"),

@@ -11,6 +11,7 @@ from ninja import Schema, Status
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model, field_validator
 
 from analysis.evaluation.settings import Settings
+from analysis.grades_file import GradesWanted
 from analysis.report.structure import EPSILON
 from extraction.common.command import names
 from extraction.common.options import REQUIRED, Names, default_of, web_options
@@ -73,6 +74,7 @@ def taking(name: str, kind: Any, base: type[Input] = Input, without: Sequence[st
 CorpusColumns = taking("CorpusColumns", Columns)
 ColumnChoices = taking("ColumnChoices", Columns, without=DOCUMENTS_ONLY)
 ScoringIn = taking("Scoring", Settings)
+GradesIn = taking("Grades", GradesWanted)
 ExtractionIn = taking("Extraction", Extraction)
 TrainingIn = taking("Training", Training)
 

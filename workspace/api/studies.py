@@ -5,6 +5,7 @@ from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Status
 
+from analysis.grades_file import GradesWanted
 from analysis.report.scope import Scope
 from extraction.common.command import names
 from extraction.errors import UserError
@@ -19,6 +20,7 @@ from workspace.api import schemas
 from workspace.api.schemas import STARTED, Call, started
 from workspace.jobs import starting
 from workspace.scope import scope_for
+from workspace.views.results.reports import grades_download
 
 router = Router(tags=["Studies"])
 
@@ -139,3 +141,9 @@ def read_votes_file(request: Call, slug: str, wanted: Query[VotesWanted]) -> Str
 
     scope = scope_asked(request, slug, **wanted.model_dump(exclude={"cleansed"}))
     return StreamingHttpResponse(export_votes(scope, wanted.cleansed), "text/csv; charset=utf-8")
+
+
+@router.get("/studies/{slug:slug}/grades", openapi_extra=VOTES_FILE)
+def read_grades(request: Call, slug: str, wanted: Query[schemas.GradesIn]) -> HttpResponse:
+    """One grade for each document and phrase, over all rounds, as `keyjury export_grades` writes them."""
+    return grades_download(request, access.study_or_404(request, slug), GradesWanted(**dict(wanted)))

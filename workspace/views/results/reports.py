@@ -9,6 +9,7 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils.text import slugify
 
+from analysis.grades_file import ENDINGS, GradesWanted, grades_file
 from analysis.report import downloads
 from analysis.report.scope import Scope
 from analysis.report.structure import Report
@@ -140,3 +141,25 @@ def votes(request: HttpRequest, scope: Scope) -> StreamingHttpResponse:
         words.append("simulated")
     pieces = chain([downloads.BYTE_ORDER_MARK], export_votes(scope, not uncleansed, recruiter_ids))
     return StreamingHttpResponse(pieces, downloads.FILES["csv"], headers=downloads.attachment(f"{'-'.join(words)}.csv"))
+
+
+def grades(request: HttpRequest, slug: str) -> HttpResponse:
+    study = study_or_404(request, slug)
+    wanted = GradesWanted(**{name: request.GET[name] for name in vars(GradesWanted()) if name in request.GET})  # type: ignore[arg-type]
+    if wanted.format not in ENDINGS:
+        raise Http404
+    try:
+        return grades_download(request, study, wanted, downloads.BYTE_ORDER_MARK if wanted.format == "csv" else "")
+    except UserError as error:
+        return refused(request, study, error)
+
+
+def grades_download(request: HttpRequest, study: Study, wanted: GradesWanted, start: str = "") -> HttpResponse:
+    """From the rounds that the reader may see."""
+    from analysis.grades import grades_of
+
+    found = grades_of(study, wanted.criterion, wanted.gains, list(study.rounds().visible_to(request.user)))
+    simulated = "-simulated" if any(each.simulated for each in found.rounds) else ""
+    name, kind = f"{study}-grades{simulated}.{ENDINGS[wanted.format]}", "csv" if wanted.format == "csv" else "txt"
+    text = start + grades_file(found, wanted.format)[0]
+    return HttpResponse(text, downloads.FILES[kind], headers=downloads.attachment(name))
