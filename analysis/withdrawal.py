@@ -1,4 +1,7 @@
-"""When a judge withdraws, their votes also leave all that was made from them: saved sources and stored dashboards."""
+"""When a judge withdraws, their votes also leave all that was made from them: saved sources and stored dashboards.
+
+Saved sources follow corrections too.
+"""
 
 from datetime import datetime
 from functools import partial
@@ -9,8 +12,8 @@ from django.db.models import Q
 from analysis.report import snapshots
 from extraction.models import PhraseList, Run
 from judging import best_individual, erasing
-from judging.derived import Derived, is_made_from, remake, studies_of
-from judging.models import Study
+from judging.derived import Derived, correction_mark, is_made_from, remake, studies_of
+from judging.models import FormerAnswer, Study
 
 
 def consensus_again(studies: list[Study], run: Run) -> Derived:
@@ -47,3 +50,11 @@ def remove_traces(study: Study, since: datetime | None) -> None:
 
     transaction.on_commit(erasing.erase_log, robust=True)
     transaction.on_commit(make_again, robust=True)
+
+
+def follow_corrections() -> None:
+    """The background worker's round, so that no judge waits for it and a killed server only delays it."""
+    corrected = FormerAnswer.objects.values("answer__study__corpus")
+    for run in Run.objects.filter(ready=True, method__in=MAKERS, parameters__has_key="study", corpus__in=corrected):
+        if not run.signature.endswith(correction_mark(run)) and (studies := studies_of(run)):
+            remake(studies, run, run.method, partial(MAKERS[run.method], studies, run))

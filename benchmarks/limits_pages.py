@@ -85,7 +85,7 @@ class Trials:
         return replies[-1]
 
     def invitations(self, size):
-        page = self.session.get(f"{self.url}studies/{self.study('--recruiter', 'invitation')}/settings/")
+        page = self.session.get(f"{self.url}studies/{self.study('--recruiter', 'invitation')}/experts/")
         return outcome(send(self.session, page, names="\n".join(f"Judge {number}" for number in range(size))))
 
     def scores(self, size):

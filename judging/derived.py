@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef
 from extraction.errors import UserError
 from extraction.models import PhraseList, Run
 from extraction.storing import as_json, insert, store_run
-from judging.models import Answer, Item, Source, Study
+from judging.models import Answer, FormerAnswer, Item, Source, Study
 
 
 class Derived(NamedTuple):
@@ -81,8 +81,17 @@ def shown_depths(gold: Run) -> dict[str, int]:
     return gold.parameters.get("depths") or depths_in(studies_of(gold))
 
 
-def withdrawals(studies: Sequence[Study]) -> int:
-    return sum(study.judges.filter(withdrawn=True).count() for study in studies)
+def changes(studies: Sequence[Study]) -> tuple[int, int]:
+    """The numbers of withdrawals and of corrections."""
+    withdrawals = sum(study.judges.filter(withdrawn=True).count() for study in studies)
+    return withdrawals, FormerAnswer.objects.filter(answer__study__in=studies).count()
+
+
+def correction_mark(run: Run) -> str:
+    """How its signature must end, if its votes have been corrected since it was saved."""
+    own = FormerAnswer.objects.filter(answer__study__corpus=run.corpus_id, answer__study__slug__in=slugs_of(run))
+    number = own.filter(answer__created__lte=run.created, until__gte=run.created).count()
+    return f"|corrections:{number}" if number else ""
 
 
 def store_derived(
@@ -94,7 +103,7 @@ def store_derived(
         raise UserError(
             f"{study.corpus} has another source named {name!r}. Choose a new name.", command="Use --source."
         )
-    before, made = withdrawals(studies), make()
+    before, made = changes(studies), make()
     label = (f"{name} (simulated)" if any(each.simulated for each in studies) else name)[:60]
     # What was shown must still be known when the study has been deleted.
     parameters |= {"study": study.slug, "shown": shown_throughout(studies)}
@@ -104,29 +113,29 @@ def store_derived(
     run = store_run(
         study.corpus, name, signature(studies, kind, made), made.lists, label=label, method=kind, parameters=parameters
     )
-    if withdrawals(studies) != before:  # a judge withdrew after the votes were read
+    if changes(studies) != before:  # the votes changed after they were read
         remake(studies, run, kind, make)
     return run
 
 
 def remake(studies: Sequence[Study], run: Run, kind: str, make: Callable[[], Derived]) -> None:
-    """Replace a run's lists after a withdrawal. If the votes that are left give none, it is deleted unless in use."""
+    """Replace a run's lists after a withdrawal or a correction. If the votes give none, it is deleted unless in use."""
     while True:
-        before = withdrawals(studies)
+        before, mark = changes(studies), correction_mark(run)
         try:
             made = make()
         except UserError:
             made = None
         with studies[0].locked():
-            if withdrawals(studies) != before:  # one more judge withdrew after the votes were read
+            if changes(studies) != before:  # the votes changed again after they were read
                 continue
             run.lists.all().delete()
             row = Run.objects.filter(pk=run.pk)
             if made is None and Source.objects.filter(run=run).exists():
-                row.update(signature=f"{run.signature}|emptied")
+                row.update(signature=f"{run.signature}|emptied{mark}")
             elif made is None:
                 row.delete()
-            elif row.update(signature=signature(studies, kind, made)):
+            elif row.update(signature=signature(studies, kind, made) + mark):
                 rows = ((run.pk, document, as_json(phrases)) for document, phrases in made.lists)
                 insert(PhraseList, ["run_id", "document_id", "phrases"], rows)
             return

@@ -51,6 +51,7 @@ def study_or_404(request: HttpRequest, slug: str, change: bool = False) -> Study
     study = get_object_or_404(Study.objects.visible_to(request.user).ready(), slug=slug)
     if change and not owns(request.user, study):
         raise PermissionDenied("Only the study's owner can change it.")
+    study.shows_experts = study.options.recruiter == "invitation" and owns(request.user, study)  # type: ignore[attr-defined]  # for its tabs
     return study
 
 

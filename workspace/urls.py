@@ -7,7 +7,19 @@ from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.decorators.cache import cache_control
 
 from workspace.api import dispatch
-from workspace.views import accounts, corpora, importing, jobs, planning, recruits, settings, sources, studies, top_up
+from workspace.views import (
+    accounts,
+    corpora,
+    experts,
+    importing,
+    jobs,
+    planning,
+    recruits,
+    settings,
+    sources,
+    studies,
+    top_up,
+)
 from workspace.views.results import cleansing, comments, disagreements, documents, live, model_judges, reports
 
 
@@ -43,8 +55,7 @@ study_settings = [
     private("delete/", settings.delete, "study-delete"),
     private("plan/", planning.plan, "study-plan"),
     private("plan/download/<slug:name>.<slug:ending>", planning.plan, "study-plan-file"),
-    private("invite/", recruits.invite, "study-invite"),
-    private("invitations.csv", recruits.invitations_file, "study-invitations"),
+    private("invitations.csv", experts.invitations_file, "study-invitations"),
     private("payments.csv", recruits.payments_file, "study-payments"),
 ]
 study: list[URLPattern | URLResolver] = [
@@ -64,6 +75,8 @@ study: list[URLPattern | URLResolver] = [
     private("models/", model_judges.page, "study-models"),
     private("models/tasks.jsonl", model_judges.tasks_file, "study-model-tasks"),
     private("models/delete/", model_judges.delete, "study-model-delete"),
+    private("experts/", experts.page, "study-experts"),
+    private("experts/corrections.csv", experts.corrections_file, "study-corrections"),
     private("judges/", cleansing.judges, "study-judges"),
     private("judges/<str:code>/", cleansing.judge, "study-judge"),
     private("cleansing/", cleansing.record, "study-cleansing"),

@@ -12,7 +12,7 @@ from itertools import product
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
-from extraction.common.wording import listing
+from extraction.common.wording import count, listing
 from extraction.errors import UserError
 from extraction.models import Corpus
 from extraction.text.normal import normalise
@@ -35,7 +35,8 @@ class Expert:
     to_do: set[int] = field(default_factory=set)
 
     def covers(self, name: str) -> bool:
-        return self.invitation.covers is None or name in self.invitation.covers
+        """Another round may spell the field differently."""
+        return self.invitation.covers is None or normalise(name) in map(normalise, self.invitation.covers)
 
     def can_take(self, item: int) -> bool:
         return self.available and not any(item in had for had in (self.done, self.passed, self.elsewhere, self.to_do))
@@ -44,7 +45,7 @@ class Expert:
 def columns_of(corpus: Corpus) -> list[str]:
     """Those that could name a field."""
     found: set[str] = set()
-    for extra, split in corpus.documents.values_list("extra", "split").iterator():
+    for extra, split in corpus.documents.values_list("extra", "split").distinct().iterator():
         found.update(extra, ["split"] if split else [])
     return sorted(found)
 
@@ -204,10 +205,10 @@ def pass_on(study: Study, judge: Judge, item: Item) -> None:
         share_out(study)
 
 
-def hand_over(study: Study, name: str, recipients: Sequence[str]) -> int:
+def hand_over(study: Study, name: str, recipients: Sequence[str]) -> str:
     """Share what an expert has left among the recipients, who then cover those fields, or among the other experts.
 
-    Unless the expert is one of the recipients, they get no more documents. Gives the number that they had left.
+    Unless the expert is one of the recipients, they get no more documents. Gives a sentence about who got them.
     """
     fields_named(study, [])
     by_field = items_by_field(study)
@@ -229,4 +230,8 @@ def hand_over(study: Study, name: str, recipients: Sequence[str]) -> int:
             giver.invitation.save()
         duties_of(study, giver.judge).filter(passed=False).delete()
         share_out(study, preferred=recipients)
-    return len(giver.to_do)
+        got = {
+            each.invitation.name: len(each.to_do - experts[each.invitation.name].to_do) for each in experts_of(study)
+        }
+    gains = [f"{who} gets {number:,}" for who, number in got.items() if number] or ["No other expert gets any"]
+    return f"{name} had {count(len(giver.to_do), 'document')} left. {listing(gains)}."

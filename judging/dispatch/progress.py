@@ -88,17 +88,18 @@ def of_fields(study: Study) -> list[FieldProgress]:
     ]
 
 
-def warnings(study: Study, names: Sequence[str] = ()) -> list[str]:
-    """What the owner should know after inviting these experts, or after handing documents over."""
-    found = [
+def field_warnings(study: Study) -> list[str]:
+    return [
         f"The field “{each.field}” needs another expert for {count(each.lacking_experts, 'document')}."
         for each in of_fields(study)
         if each.lacking_experts
     ]
-    for expert in fields.experts_of(study) if study.options.assign_by else []:
-        if expert.invitation.name in names and not (expert.done or expert.to_do):
-            found.append(
-                f"{expert.invitation.name} has no documents yet. Experts who have started keep theirs until you hand "
-                "them over."
-            )
-    return found
+
+
+def idle_warnings(study: Study, invited: Sequence[str]) -> list[str]:
+    experts = fields.experts_of(study) if study.options.assign_by else []
+    return [
+        f"{each.invitation.name} has no documents yet. Experts who have started keep theirs until you hand them over."
+        for each in experts
+        if each.invitation.name in invited and not (each.done or each.to_do)
+    ]

@@ -30,9 +30,10 @@ def join_rounds(study: Study, earlier: Study) -> None:
     before = max(each.round for each in earlier.rounds()) if study.options.top_up else earlier.round
     study.change(series=series, round=before + 1)
     if study.options.recruiter == "invitation":
-        invited = earlier.invitations.order_by("id")
+        invited, same = earlier.invitations.order_by("id"), study.options.assign_by == earlier.options.assign_by
         Invitation.objects.bulk_create(
-            Invitation(study=study, name=each.name, token=each.token, covers=each.covers) for each in invited
+            Invitation(study=study, name=each.name, token=each.token, covers=each.covers if same else None)
+            for each in invited
         )
 
 

@@ -167,6 +167,8 @@ def rebuild(draft: Study, given: Mapping[str, Any], sources: list[str] | None, p
                 study.change(state=Study.State.DRAFT, **{field: getattr(current, field) for field in kept})
                 study.shared_with.set(current.shared_with.all())
                 Duty.objects.filter(invitation__study=current).delete()
+                if study.options.assign_by != current.options.assign_by:
+                    current.invitations.update(covers=None)
                 current.invitations.update(study=study)
                 share_out(study)
                 current.interruptions.update(study=study)

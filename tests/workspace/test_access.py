@@ -24,6 +24,7 @@ BODIES = {
     "state": {"state": "closed"},
     "judges": {"different_people": True},
     "invitations": {"names": ["x"]},
+    "hand-over": {"name": "x"},
     "exclusions/judges": {"judges": [], "reason": "x"},
     "exclusions/submissions": {"submissions": [], "reason": "x"},
     "exclusions/phrases": {"phrases": [], "reason": "x"},
@@ -116,18 +117,18 @@ def test_a_colleague_can_read_but_not_change_until_it_is_unshared(ada, ben, addr
     for url in ("/studies/", "/studies/trial/", "/studies/trial/settings/", "/corpora/trial-corpus/"):
         page = ben.open(url)
         assert page.status == 200 and "trial" in page.text and "Ann-Example" not in page.text
-    for action in ("state/", "share/", "publish/", "best/", "copy/", "archive/", "delete/", "invite/", "payments.csv"):
+    for action in ("state/", "share/", "publish/", "best/", "copy/", "archive/", "delete/", "payments.csv"):
         assert ben.client.post(f"/studies/trial/settings/{action}", {"state": "closed"}).status_code == 403
     for action in ("keyphrases/", "extract/", "share/", "delete/"):
         assert ben.client.post(f"/corpora/trial-corpus/{action}").status_code == 403
     client = ben.api().client
     for url in (
-        *(f"studies/trial/{end}" for end in ("state", "invitations", "consensus", "delete")),
+        *(f"studies/trial/{end}" for end in ("state", "invitations", "experts/hand-over", "consensus", "delete")),
         *(url.removeprefix("/api/") for _, url, _ in addresses[1] if "/exclusions/" in url),
         *(f"corpora/trial-corpus/{end}" for end in ("sources", "sources/upload", "extract", "delete")),
     ):
         assert call(client, "post", f"/api/{url}").status_code == 403, url
-    for end in ("invitations", "payments", "archive"):
+    for end in ("invitations", "experts", "corrections", "payments", "archive"):
         assert client.get(f"/api/studies/trial/{end}").status_code == 403
     for end in ("judges", "exclusions"):
         response = client.get(f"/api/studies/trial/{end}")

@@ -36,7 +36,7 @@ def assert_no_job_faults():
         ("/corpora/trial-corpus/extract/", "Extract", {"methods": "tf"}),
         ("/corpora/trial-corpus/train/", "Train", {"name": "own", "method": "kea"}),
         (SETTINGS, "Share", {}),
-        (SETTINGS, "Create invitations", {}),
+        ("/studies/trial/experts/", "Create invitations", {}),
         (f"{SETTINGS}plan/", "Plan", {"difference": "0.9"}),
         (f"{SETTINGS}copy/", "Create the copy", {}),
         ("/account/", "Create a token", {}),

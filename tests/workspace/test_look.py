@@ -55,3 +55,4 @@ def test_the_pages_of_a_corpus_and_a_study(check, admin):
     check("/studies/", f"/upload/{Upload.objects.get().pk}/", f"/jobs/{job['id']}/", f"/new-study/{study.corpus}/")
     check(corpus, f"{corpus}documents/{study.corpus.documents.first().pk}/", f"{corpus}extract/", f"{corpus}train/")
     check(settings, "/studies/plain/settings/", f"{settings}plan/", f"{settings}delete/")
+    check(f"/studies/{LONG}/experts/")

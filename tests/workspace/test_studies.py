@@ -83,7 +83,7 @@ def test_copying_with_changes_keeps_every_other_option(ada):
         ({"slug": "no spaces"}, "cannot be part of a link"),
         ({"sample": "7"}, "more than the 6 documents"),
         ({"top": "{0}"}, "“Phrases per source” must be a number from 1 to 999, all or author, not '{0}'"),
-        ({"panel": "2", "per_document": "2"}, "Leave “Judges per document” out"),
+        ({"who": "experts", "panel": "2", "per_document": "2"}, "Leave “Judges per document” out"),
         ({"design": "set-rating", "scale": "Good,Bad"}, "Set “Order of the labels” to"),
         ({"documents": ", ;"}, "has no document"),
         ({"sources": []}, "Choose the sources"),
@@ -153,8 +153,8 @@ def test_results_are_private_until_published_and_after_revoking(ada, client):
 
 def test_invited_judges_get_links_and_appear_on_the_list_to_pay(ada):
     study = make_study(owner=ada.user, recruiter="invitation", per_judge=2)
-    page = ada.press(ada.open(SETTINGS), "Create invitations", names="=Ann\r\n\r\nBo")
-    first, second = page.all("//*[@id='invitations']//code/text()")
+    page = ada.press(ada.open("/studies/trial/experts/"), "Create invitations", names="=Ann\r\n\r\nBo")
+    first, second = page.all("//*[@id='invitations']//input/@value")
     Visitor(study, first[first.index("?") :]).finish()
     assert ada.open(SETTINGS).all("//*[@id='payments']//tbody//th/text()") == ["=Ann"]
     assert f"Bo,{second}" in ada.client.get(f"{SETTINGS}invitations.csv").text

@@ -5,13 +5,13 @@ from ninja import Query, Router, Schema
 from pydantic import Field
 
 from analysis.verdict_rules import set_different_people
-from judging.dispatch import recruiting
+from judging.dispatch import corrections, fields, progress, recruiting
 from judging.dispatch.payments import payments
 from judging.models import Invitation
 from workspace import access
 from workspace.api.schemas import Call, Input, Listed, Paging, ReportOut, StudyDetail
 from workspace.api.studies import read_study
-from workspace.views.recruits import MAX_NAMES
+from workspace.views.experts import MAX_NAMES
 from workspace.views.results.cleansing import records
 
 router = Router(tags=["Judges"])
@@ -19,6 +19,12 @@ router = Router(tags=["Judges"])
 
 class Invitees(Input):
     names: list[str] = Field(min_length=1, max_length=MAX_NAMES, description="Whom to invite.")
+    covers: list[str] = Field([], description="Their fields, in a study with assign_by. The default is all of them.")
+
+
+class HandOver(Input):
+    name: str = Field(description="The expert whose remaining documents go to others.")
+    to: list[str] = Field([], description="Who gets them. The default is the other experts of each field.")
 
 
 class SharedAddress(Input):
@@ -48,7 +54,7 @@ def with_link(request: Call, invitation: Invitation) -> dict[str, str]:
 def invite(request: Call, slug: str, body: Invitees) -> list[dict[str, str]]:
     """Make a link for each name. A name that has one keeps it. The study needs the recruiter invitation."""
     study = access.study_or_404(request, slug, change=True)
-    return [with_link(request, each) for each in recruiting.invite(study, body.names)]
+    return [with_link(request, each) for each in recruiting.invite(study, body.names, body.covers)]
 
 
 @router.get("/studies/{slug:slug}/invitations", response=Listed[InvitationOut])
@@ -56,6 +62,32 @@ def list_invitations(request: Call, slug: str, paging: Query[Paging]) -> dict[st
     """The invitations, oldest first. Only the study's owner sees them."""
     page = paging.of(access.study_or_404(request, slug, change=True).invitations.order_by("id"))
     return page | {"items": [with_link(request, each) for each in page["items"]]}
+
+
+@router.get("/studies/{slug:slug}/experts", response=Listed[dict[str, Any]])
+def list_experts(request: Call, slug: str, paging: Query[Paging]) -> dict[str, Any]:
+    """Each invited expert's fields and progress, oldest first. Only the study's owner sees them."""
+    study = access.study_or_404(request, slug, change=True)
+    page = paging.of(study.invitations.order_by("id"))
+    return page | {"items": [row._asdict() for row in progress.of_experts(study, list(page["items"]))]}
+
+
+@router.post("/studies/{slug:slug}/experts/hand-over", response=dict[str, str])
+def hand_over(request: Call, slug: str, body: HandOver) -> dict[str, str]:
+    """Give what an expert has left to others. They get no more documents, unless they are among the recipients."""
+    return {"summary": fields.hand_over(access.study_or_404(request, slug, change=True), body.name, body.to)}
+
+
+@router.get("/studies/{slug:slug}/fields", response=Listed[dict[str, Any]])
+def list_fields(request: Call, slug: str, paging: Query[Paging]) -> dict[str, Any]:
+    """Each field's progress. Its `lacking_experts` is the number of its documents that need another expert."""
+    return paging.of([row._asdict() for row in progress.of_fields(access.study_or_404(request, slug))])
+
+
+@router.get("/studies/{slug:slug}/corrections", response=Listed[dict[str, Any]])
+def list_corrections(request: Call, slug: str, paging: Query[Paging]) -> dict[str, Any]:
+    """Every vote that an expert has corrected, with its value before and after. Only the study's owner sees them."""
+    return paging.of(list(corrections.history(access.study_or_404(request, slug, change=True))))
 
 
 @router.get("/studies/{slug:slug}/judges", response=Listed[dict[str, Any]])

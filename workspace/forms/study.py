@@ -10,27 +10,35 @@ from django.utils.html import format_html
 from extraction.common.options import choices_of
 from extraction.models import Corpus
 from judging.designs import DESIGNS
+from judging.dispatch.fields import columns_of
 from judging.models import Study
 from judging.setup.editing import WORDING
 from judging.setup.options import Options, Practice
 from judging.sources import stored_runs
+from workspace.forms import who_judges
 from workspace.forms.fields import Lines, described, field_for, slug_field
 
-IN_VIEW = ["design", "top", "scale", "scale_order"]  # every other option is folded away under its group
+# Every other option is folded away under its group.
+IN_VIEW = [
+    *("who", "recruiter", "completion_code", "return_url", "assign_by", "per_document", "per_judge", "panel"),
+    *("slug", "sources", "design", "top", "scale", "scale_order", "add_phrases"),
+]
 PARAGRAPHS = {"instructions", "consent"}
 PRACTICE_SLOTS = 3
+RECRUITERS = {
+    "choices": [("prolific", "Prolific"), ("sona", "SONA"), ("", "Another site, with one link for all")],
+    "help_text": "From Prolific and SONA, only the judges whom they send are admitted.",
+}
 CHOICE_NAMES = {
     "language": {"": "The corpus’s language", **dict(settings.LANGUAGES)},
-    "recruiter": {"": "None: anyone with the link", "sona": "SONA"},
     "scale_order": {"": "Not stated", "worst-first": "Worst first", "best-first": "Best first"},
 }
 
 
-def study_field(option: Field) -> forms.Field:
-    special: dict[str, Any] = {}
+def study_field(option: Field, **special: Any) -> forms.Field:
     if option.name == "design":
-        markup = '<span data-vote="{}">{}</span>'  # the stylesheet shows the scale's fields only for ratings
-        summaries = {name: format_html(markup, design.vote, design.summary) for name, design in DESIGNS.items()}
+        markup = '<span data-vote="{}" data-unit="{}">{}</span>'  # the stylesheet hides the fields that do not fit
+        summaries = {name: format_html(markup, each.vote, each.unit, each.summary) for name, each in DESIGNS.items()}
         special = {"choices": described(summaries), "widget": forms.RadioSelect}
     elif names := CHOICE_NAMES.get(option.name):
         special = {"choices": [(value, names.get(value, value.capitalize())) for value in choices_of(option)]}
@@ -70,6 +78,7 @@ class Group:
 
 
 class StudyForm(forms.Form):
+    who = who_judges.question()
     slug = slug_field()
     sources = forms.MultipleChoiceField(
         label="Sources to compare",
@@ -82,11 +91,23 @@ class StudyForm(forms.Form):
     ) -> None:
         # A 0 stands for "not set", which reads better as an empty box.
         initial = {name: value or None for name, value in asdict(options).items()}
-        super().__init__(data, initial={**initial, "sources": sources})
+        who = who_judges.answer_for(options, model.options if model else options)
+        initial |= {"who": who, "sources": sources, "recruiter": options.recruiter if who == "crowd" else "prolific"}
+        unfit = who_judges.unfit(options, who)
+        if data is not None:  # a browser sends hidden fields too
+            data = data.copy()
+            now = who_judges.situation(data.setdefault("who", who), data.get("assign_by"))
+            for name in (name for name, situations in unfit.items() if now in situations):
+                data.pop(name, None)
+        super().__init__(data, initial=initial)
         self.fields["sources"].choices = source_choices(corpus, model)  # type: ignore[attr-defined]
         without = ["practice", "top_up", *([] if is_round else ["unjudged"])]  # a top-up has a page of its own
         self.options = [option for option in fields(Options) if option.name not in without]
-        self.fields |= {option.name: study_field(option) for option in self.options}
+        columns = [("", "No fields: any expert can get any document"), *((name, name) for name in columns_of(corpus))]
+        special: dict[str, Any] = {"recruiter": RECRUITERS, "assign_by": {"choices": columns}}
+        self.fields |= {each.name: study_field(each, **special.get(each.name, {})) for each in self.options}
+        for name, situations in unfit.items():
+            self.fields[name].hidden_for = " ".join(sorted(situations))  # type: ignore[attr-defined]
         items = [asdict(item) for item in options.practice]
         items += [{}] * (PRACTICE_SLOTS - len(items))
         self.practice = [
@@ -105,15 +126,17 @@ class StudyForm(forms.Form):
         given = {name: value for name, value in given.items() if value not in (None, "")}
         for name in PARAGRAPHS & set(given):
             given[name] = given[name].replace("\r\n", "\n")
-        if not DESIGNS[given.get("design", Options.design)].rated:
-            for name in ("scale", "scale_order"):  # the page hides them
-                given.pop(name, None)
+        if self.cleaned_data["who"] == "experts":
+            given["recruiter"] = "invitation"
+        design = DESIGNS[given.get("design", Options.design)]
+        fits = {"scale": design.rated, "scale_order": design.rated, "add_phrases": design.unit == "phrase"}
+        given = {name: value for name, value in given.items() if fits.get(name, True)}  # the page hides the others
         return Options(
             **given, practice=[Practice(**item.cleaned_data) for item in self.practice if item.has_changed()]
         )
 
     def in_view(self) -> list[forms.BoundField]:
-        return [self[name] for name in ["slug", "sources", *IN_VIEW] if name in self.fields]
+        return [self[name] for name in IN_VIEW if name in self.fields]
 
     def groups(self) -> list[Group]:
         groups: dict[str, Group] = {}

@@ -32,11 +32,11 @@ def attempt(chore: Callable[[], object]) -> object:
 
 
 def run_maintenance(parent: int) -> None:
-    from analysis import steering
+    from analysis import steering, withdrawal
     from analysis.report import snapshots
     from judging import erasing, lifecycle
 
-    study_chores = (lifecycle.maintain, steering.steer_all, snapshots.refresh_watched)
+    study_chores = (lifecycle.maintain, steering.steer_all, snapshots.refresh_watched, withdrawal.follow_corrections)
     while os.getppid() == parent:
         for chore in (*study_chores, queue.recover, uploads.discard_old, erasing.finish_erasing):
             attempt(chore)

@@ -18,7 +18,8 @@ from django.views.decorators.http import require_POST
 from extraction.common.wording import count
 from judging.best_individual import best_individual
 from judging.derived import free_name
-from judging.dispatch import recruiting
+from judging.dispatch import corrections, recruiting
+from judging.dispatch.payments import payments
 from judging.exclusions import counted
 from judging.models import Study, new_secret
 from judging.serving import preview as judges_preview
@@ -27,8 +28,16 @@ from workspace import access
 from workspace.forms.fields import slug_field
 from workspace.jobs import starting
 from workspace.scope import scope_in
-from workspace.views import recruits
-from workspace.views.common import Request, ask_first, change_sharing, follow, mistakes_on, mistakes_shown, posted
+from workspace.views.common import (
+    Request,
+    ask_first,
+    change_sharing,
+    follow,
+    mistakes_on,
+    mistakes_shown,
+    page_of,
+    posted,
+)
 from workspace.views.planning import PlanForm
 
 
@@ -57,6 +66,7 @@ def page(request: Request, slug: str) -> HttpResponse:
         "owner": owner,
         "link": link,
         "reach": reach(link),
+        "takes_corrections": corrections.are_taken(study),
         "sources": study.sources.select_related("run").defer("run__trained_on"),
         "editable": editing.is_editable(study),
         "wordings": editing.wordings(study),
@@ -69,7 +79,7 @@ def page(request: Request, slug: str) -> HttpResponse:
     if owner and study.public_token:
         context["public_link"] = urljoin(link, reverse("public-study", args=[study.public_token]))
     if owner and study.options.recruiter:
-        context |= recruits.lists(request, study)
+        context["payments"] = page_of(request, payments(study), "payments")
     return render(request, "workspace/settings.html", context)
 
 

@@ -3,9 +3,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from extraction.common.command import KeyJuryCommand
-from extraction.common.wording import count
+from extraction.common.spreadsheets import csv_text
 from extraction.errors import UserError
-from judging.dispatch import fields, progress
+from judging.dispatch import corrections, fields, progress
 from judging.models import Study
 
 
@@ -22,13 +22,17 @@ class Command(KeyJuryCommand):
             metavar="NAME",
             help="Who gets them; repeat it for several (default: the other experts of each field).",
         )
+        parser.add_argument("--corrections", action="store_true", help="Write every corrected vote as CSV instead.")
 
     def handle(self, slug: str, hand_over: str | None, to: list[str], **options: Any) -> None:
         study = Study.named(slug)
         if to and not hand_over:
             raise UserError("Say whose documents to hand over, with --hand-over NAME.")
         if hand_over:
-            self.say(f"Shared out the {count(fields.hand_over(study, hand_over, to), 'document')} of {hand_over}.")
+            self.say(fields.hand_over(study, hand_over, to))
+        if options["corrections"]:
+            self.stdout.write(csv_text(corrections.history_rows(study)), ending="")
+            return
         experts = progress.of_experts(study, list(study.invitations.order_by("id")))
         if not experts:
             self.say(f"{study} has no invited experts. Invite them with `keyjury invite {study} NAME...`.")
@@ -41,7 +45,7 @@ class Command(KeyJuryCommand):
             ]
         )
         self.table([row._asdict() for row in progress.of_fields(study)])
-        for warning in progress.warnings(study):
+        for warning in progress.field_warnings(study):
             self.say(warning)
 
     def table(self, rows: Sequence[dict[str, Any]]) -> None:

@@ -24,5 +24,5 @@ class Command(KeyJuryCommand):
         study = Study.named(slug)
         for invitation in recruiting.invite(study, names, covers) or study.invitations.order_by("id"):
             self.stdout.write(f"{invitation.name}\t{recruiting.invitation_link(invitation)}")
-        for warning in progress.warnings(study, names):
+        for warning in progress.field_warnings(study) + progress.idle_warnings(study, names):
             self.say(warning)

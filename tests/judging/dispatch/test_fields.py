@@ -77,7 +77,7 @@ def test_documents_stay_with_an_expert_who_has_started_until_they_are_handed_ove
 
     invite(study, ["Cy"], ["Law"])
     out, err = keyjury("experts", "trial", "--hand-over", "Bo", "--to", "Cy")
-    assert "3 documents of Bo" in err and "Cy\tLaw, Physics\tnot started\t0\t7\t" in out
+    assert "Bo had 3 documents left. Cy gets 3." in err and "Cy\tLaw, Physics\tnot started\t0\t7\t" in out
     invite(study, ["Di"], ["Physics"])
     assert amounts(study)["Bo"] == 0
 
@@ -103,7 +103,7 @@ def test_a_document_that_is_passed_on_goes_to_a_colleague_and_then_lacks_an_expe
     theirs = bo.start()
     theirs = theirs if theirs.document == page.document else bo.answer(theirs)
     bo.send(theirs, theirs.form(action="pass"))
-    assert progress.warnings(study) == ["The field “Law” needs another expert for 1 document."]
+    assert progress.field_warnings(study) == ["The field “Law” needs another expert for 1 document."]
     ann.answer(ann.open(ann.answers().all("//*[@id='passed']//a/@href")[0]))
     assert lacking(study) == {"Law": 0} and progress.of_experts(study, study.invitations.all()[:1])[0].passed_on == 0
 
@@ -138,7 +138,7 @@ def test_excluded_and_withdrawn_work_goes_to_colleagues_and_lifting_takes_it_bac
     ann.send(page, page.form(action="withdraw"))
     invite(study, ["Ann"], ["Physics"])
     assert lists_of(study) == {"Ann": set(), "Bo": LAW} and not Duty.objects.filter(invitation__name="Ann")
-    assert [row.status for row in progress.of_experts(study, study.invitations.order_by("pk"))][0] == "withdrawn"
+    assert progress.of_experts(study, study.invitations.order_by("pk"))[0].status == "withdrawn"
     with pytest.raises(UserError, match="has withdrawn"):
         fields.hand_over(study, "Bo", ["Ann"])
 
@@ -203,7 +203,7 @@ def test_options_that_do_not_fit_are_refused(options, message):
 
 def test_an_unknown_field_or_expert_changes_nothing():
     study = field_study(assign_by="FIELD")
-    with pytest.raises(UserError, match="no field 'Art'. Its fields are Law and Physics"):
+    with pytest.raises(UserError, match=r"no field 'Art'\. Its fields are Law and Physics"):
         invite(study, ["Ann"], ["Law", "Art"])
     with pytest.raises(UserError, match="no expert named 'Ann'"):
         fields.hand_over(study, "Ann", [])
