@@ -105,8 +105,8 @@ def tallies(study: Study, criterion: str, versions: tuple[tuple[Study, str], ...
     """A row for each phrase: document, key, phrase, its first round, spread, and a column of counts for each value."""
     from analysis.grades import PHRASE, grades_of
 
-    votes = grades_of(study, criterion, among=dict(versions)).votes
-    votes = votes[votes["cast"]]
+    grades = grades_of(study, criterion, among=dict(versions))
+    votes = grades.votes[grades.given]
     groups = votes.groupby(PHRASE, sort=False)
     table = groups[["phrase", "round"]].first().assign(spread=groups["value"].var(ddof=0).round(9), votes=groups.size())
     counts = votes.groupby([groups.ngroup(), "value"]).size().unstack(fill_value=0)

@@ -50,15 +50,20 @@ class Grades:
             notes.append(Note(f"The study's owner has set the final grade of {count(finals, 'phrase')}."))
         return notes
 
+    @property
+    def given(self) -> pd.Series:
+        """Which votes are a judge's own word: all but the zeros that stand for excluded phrases."""
+        return self.votes["cast"] | (self.votes["value"] > 0)
+
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each phrase that has a grade: document, key, phrase (as first shown), grade, votes and final.
 
         Where `final` is true, the grade is the gain of the owner's point. Elsewhere it is the mean gain of the votes.
         """
-        groups = self.votes.groupby(PHRASE, sort=False)
+        groups = self.votes.assign(given=self.given).groupby(PHRASE, sort=False)
         table = groups.agg(phrase=("phrase", "first"), grade=("gain", "mean"), votes=("gain", "size"))
-        table["final"] = groups["cast"].any() & table.index.isin(list(self.finals))  # an excluded phrase stays excluded
+        table["final"] = groups["given"].any() & table.index.isin(list(self.finals))
         gains = [self.gains[self.finals[phrase]] for phrase in table.index[table["final"]]]
         table.loc[table["final"], "grade"] = np.array(gains, float)
         return table.reset_index()

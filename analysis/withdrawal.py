@@ -11,6 +11,7 @@ from django.db.models import Q
 
 from analysis.report import snapshots
 from extraction.models import PhraseList, Run
+from extraction.text.normal import normalise
 from judging import best_individual, erasing
 from judging.derived import Derived, correction_mark, is_made_from, remake, studies_of
 from judging.models import FormerAnswer, Study
@@ -31,8 +32,18 @@ def best_again(studies: list[Study], run: Run) -> Derived:
 MAKERS = {"consensus": consensus_again, best_individual.KIND: best_again}
 
 
+def forget_added_phrases(study: Study) -> None:
+    """The record of final grades would keep a phrase that only the withdrawn judge had added."""
+    for final in study.final_grades.select_related("item"):
+        if final.phrase not in final.item.phrases:
+            added = final.item.answers.values_list("indispensable", flat=True)
+            if normalise(final.phrase) not in {normalise(phrase) for phrases in added for phrase in phrases or []}:
+                final.delete()
+
+
 def remove_traces(study: Study, since: datetime | None) -> None:
     """The deleting is part of the withdrawal's transaction. Making the sources again is slower, and follows it."""
+    forget_added_phrases(study)
     snapshots.forget(study)
     # Once more, for a dashboard whose rendering began before the withdrawal was committed.
     transaction.on_commit(lambda: snapshots.forget(study), robust=True)

@@ -12,7 +12,7 @@ from analysis.disagreements import Disagreements
 from analysis.grades import grades_of
 from analysis.models import FinalGrade
 from extraction.errors import UserError
-from judging.exclusions import exclude, lift
+from judging.exclusions import exclude, lift, withdraw
 from judging.lifecycle import delete_study
 from judging.setup.creation import create_study
 from tests.support.factories import cast_votes, make_study, store_corpus
@@ -168,6 +168,28 @@ def test_an_excluded_phrase_stays_excluded(ada):
     assert grade(study, "oil") == 0
     lift(study, made)
     assert grades_of(study).table["final"].sum() == 1
+
+
+def test_an_added_phrase_can_be_overruled_and_leaves_the_record_with_its_last_judge(ada):
+    study = pilot(ada, **RATING, add_phrases=True)
+    judges = [cast_votes(study, lambda phrase: 1, name) for name in ("ann", "bob")]
+    study.answers.update(indispensable=["My secret"])
+    for phrase in ("my secret", "oil"):
+        Disagreements(study).settle("d1", phrase, 0, "ada")
+    withdraw(study, judges[0])
+    assert grade(study, "My secret") == 0
+    withdraw(study, judges[1])
+    assert [each.phrase for each in FinalGrade.objects.all()] == ["oil"]
+
+
+def test_a_top_ups_cached_leaderboard_follows_a_final_grade(ada):
+    study = pilot(ada, size=10, **RATING)
+    cast_votes(study, lambda phrase: 1)
+    cast_votes(top_up(study), lambda phrase: 1)
+    assert "No source is significantly better" in ada.open("/studies/next/").text
+    for number in range(1, 11):
+        ada.api().post(API, document=f"d{number}", phrase="zinc", value=2)
+    assert "late is the best source" in ada.open("/studies/next/").text
 
 
 @pytest.mark.parametrize(
