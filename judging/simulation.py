@@ -1,8 +1,11 @@
 """Made-up judges. They are admitted, assigned and stored by the same code as real ones."""
 
 import random
-from collections import deque
+from collections import defaultdict, deque
 from dataclasses import replace
+from functools import cache
+from itertools import product
+from statistics import fmean
 
 from django.db import transaction
 from django.dispatch import Signal
@@ -13,12 +16,18 @@ from judging.designs.assignment import Assignment, Unit
 from judging.designs.questionnaire import Questionnaire
 from judging.dispatch import admission, fields, identity, quotas, recruiting
 from judging.dispatch.next_document import assignment_at, next_position
+from judging.dispatch.rounds import version_keys
 from judging.dispatch.submission import submit
+from judging.exclusions import counted
 from judging.models import Judge, Study
+from judging.setup.pooling import duplicate_key
+from judging.setup.top_up import voted_rounds
 
 DEFAULT_RATES = {"author": 0.4, "random": 0.1}
 OTHER_RATE = 0.2
 DECOY_RATE = 0.05
+
+Repeats = dict[tuple[int, int], float]  # a rate for each item's id and phrase's index
 
 # Sent with `study` between batches, so that analysis can retire sources or close the study, as the worker would.
 batch_stored = Signal()
@@ -36,6 +45,7 @@ def simulate(
     names = study.source_names()
     check(study, names, submissions, judges, rates or {})
     by_position = [(DEFAULT_RATES | (rates or {})).get(name, OTHER_RATE) for name in names]
+    repeats = repeat_rates(study, rates or {}) if study.options.top_up else {}
     study.change(simulated=True)
     options, rng = study.options, random.Random(f"{seed} {study.judges.count()}")
     steered = options.retire or options.close_when_decided or options.fixed_size
@@ -48,7 +58,7 @@ def simulate(
         goal = min(submissions, stored + (10 if steered else 200), left if stored < left else submissions)
         with transaction.atomic():
             while waiting and stored < goal:
-                judge = simulate_submission(study, waiting.popleft(), by_position, rng, str(seed))
+                judge = simulate_submission(study, waiting.popleft(), by_position, repeats, rng, str(seed))
                 if judge:
                     stored += 1
                     waiting.append(judge)
@@ -99,7 +109,29 @@ def as_experts(study: Study, newcomers: list[Judge]) -> list[Judge]:
     return experts
 
 
-def simulate_submission(study: Study, judge: Judge, rates: list[float], rng: random.Random, key: str) -> Judge | None:
+def repeat_rates(study: Study, given: dict[str, float]) -> Repeats:
+    """A top-up's earlier phrases stay as good as they were judged, unless an earlier source of theirs has a rate."""
+    rounds = [each for each in voted_rounds(study) if each != study]
+    key, grades = cache(duplicate_key(study.options, study.corpus)), defaultdict(list)
+    for each in rounds:
+        designs = Questionnaire(each.options).designs
+        rows = counted(each).values_list("item__document", "item__phrases", "shown", "values")
+        for document, phrases, shown, values in rows.iterator():
+            for (index, design), value in zip(product(shown, designs), values, strict=True):
+                grades[document, key(phrases[index])].append((value - design.low) / (design.high - design.low))
+    earlier, found = {version for each in rounds for version in version_keys(each)}, {}
+    named = {at: given.get(run.name) for at, run in enumerate(study.runs()) if run.version_key in earlier}
+    for item in study.items.all():
+        for index, phrase in enumerate(item.phrases):
+            chosen = [rate for at, rate in named.items() if rate is not None and index in item.lists[at]]
+            if rates := chosen or grades[item.document_id, key(phrase)]:
+                found[item.pk, index] = fmean(rates)
+    return found
+
+
+def simulate_submission(
+    study: Study, judge: Judge, rates: list[float], repeats: Repeats, rng: random.Random, key: str
+) -> Judge | None:
     """One answer. None when the judge is turned away or has finished."""
     if study.state == Study.State.CLOSED and not study.serves(judge):
         return None
@@ -113,18 +145,21 @@ def simulate_submission(study: Study, judge: Judge, rates: list[float], rng: ran
     assignment = replace(assignment_at(study, judge.code, judge.step, position), key=key)
     questionnaire = Questionnaire(study.options)
     units = questionnaire.units(assignment)
-    quality = unit_rates(assignment, study.options.design_description.unit, units, rates)
+    quality = unit_rates(assignment, study.options.design_description.unit, units, rates, repeats)
     replies = [design.simulate_reply(units, quality, rng) for design in questionnaire.designs]
     submit(judge, assignment, questionnaire.record(assignment, units, replies), round(rng.lognormvariate(3.4, 0.4), 1))
     return judge
 
 
-def unit_rates(assignment: Assignment, kind: str, units: list[Unit], rates: list[float]) -> list[float]:
+def unit_rates(
+    assignment: Assignment, kind: str, units: list[Unit], rates: list[float], repeats: Repeats
+) -> list[float]:
     """What several sources offer is as good as they are on average."""
     found = []
     for unit in units:
         sources = unit.members or assignment.sources
         if kind == "phrase" and unit.members:
             sources = [at for at in assignment.sources if unit.members[0] in assignment.item.lists[at]]
-        found.append(DECOY_RATE if unit.decoy else sum(rates[at] for at in sources) / len(sources))
+        rate = sum(rates[at] for at in sources) / len(sources)
+        found.append(DECOY_RATE if unit.decoy else repeats.get((assignment.item.pk, unit.members[0]), rate))
     return found

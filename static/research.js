@@ -43,8 +43,8 @@ for (const box of document.querySelectorAll("[data-poll]")) {
 
 // One after another, so that a long list of studies keeps at most one of the server's threads busy.
 (async () => {
-  for (const place of document.querySelectorAll("[data-headline]")) {
-    const response = await fetch(place.dataset.headline).catch(() => null);
+  for (const place of document.querySelectorAll("[data-fetch]")) {
+    const response = await fetch(place.dataset.fetch).catch(() => null);
     if (response?.ok && !response.redirected) place.innerHTML = await response.text();
   }
 })();

@@ -10,11 +10,12 @@ from analysis.evaluation.settings import Settings
 from extraction.errors import UserError
 from extraction.models import Corpus
 from judging.criteria import criterion_names
+from judging.dispatch.rounds import version_keys
 from judging.models import Answer, Study
 from judging.sources import stored_runs
 from workspace import access, browsing
 
-QUICK_ANSWERS = 2_000  # above this, the ranges are worked out only on request
+QUICK_ANSWERS = 2_000  # above this, the page does not wait for the ranges, and fetches them afterwards
 
 
 @dataclass
@@ -31,6 +32,10 @@ def latest_judged(user: User, corpus: Corpus) -> Study | None:
     voted = corpus.studies.visible_to(user).ready().filter(Exists(Answer.objects.filter(study=OuterRef("pk"))))
     ordered = voted.order_by("simulated", "-created")
     return next((study for study in ordered if study.options.design_description.unit == "phrase"), None)
+
+
+def new_versions(top_up: Study) -> set[str]:
+    return set(version_keys(top_up)).difference(*map(version_keys, top_up.rounds_so_far()[:-1]))
 
 
 def judged_ranges(user: User, corpus: Corpus, wanted: bool) -> JudgedRanges | None:
@@ -52,10 +57,13 @@ def judged_ranges(user: User, corpus: Corpus, wanted: bool) -> JudgedRanges | No
         report = browsing.scores(corpus, settings, user)
     except UserError:  # all of its votes are excluded
         return None
+    running = [each for each in rounds if each.options.top_up and each.state != Study.State.CLOSED]
+    awaited = {names.get(key): each.slug for each in running for key in new_versions(each)}
     ranges = precision_ranges(report.tables[0]).sort_values(["high", "low"], ascending=False)
     found.rows = ranges.assign(
         source=ranges["source"].replace({run.full_name: name for name, run in newest.items()}),
         label=ranges["source"].map(report.labels),
+        top_up=[awaited.get(source, "") for source in ranges["source"]],
         may_lead=ranges["high"] >= ranges["low"].max(),
     ).to_dict("records")
     found.notes = report.notes

@@ -29,6 +29,7 @@ def private(route: str, view: Callable[..., HttpResponseBase], name: str) -> URL
 
 corpus = [
     private("", corpora.detail, "corpus"),
+    private("judged/", corpora.judged, "corpus-judged"),
     private("documents/<int:number>/", corpora.document, "document"),
     private("download/<slug:table>.<slug:ending>", corpora.scores_file, "corpus-scores"),
     private("sources/<int:number>.csv", corpora.source_file, "source-file"),

@@ -35,14 +35,16 @@ def rendered(view: View) -> str:
     if view.page == HEADLINE:
         return render_to_string("report/headline.html", {"tables": first_look(tables)})
     without_votes = report.counts.get("submissions") == 0
+    top_up = scope.study.options.top_up  # its leaderboard does not wait for its own votes
     context: dict[str, Any] = {
         "report": report,
         "parts": [("", [card(table, report.labels, rows_shown(table)) for table in first_look(tables)])],
-        "not_shown": {} if without_votes and page is first else not_shown(tables),
+        "not_shown": {} if without_votes and page is first and not top_up else not_shown(tables),
         "pages": [(each.title, scope.on_page("" if each is first else name)) for name, each in pages.items()],
         "page": page.title,
         "public": view.public,
         "links": not view.public,
+        "top_up": top_up,
         "query": scope.query,
         "all_excluded": without_votes and any(study.answers.exists() for study in scope.studies),
         "waiting": without_votes and any(study.state != "closed" for study in scope.studies),

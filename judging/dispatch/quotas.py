@@ -129,10 +129,13 @@ def is_complete(study: Study) -> bool:
     """Whether every document has enough submissions."""
     if study.options.panel:
         return panel.has_finished(study)
-    if study.options.assign_by:
-        return not fields.wanting(study).exists()
-    quota = study.options.per_document
-    return bool(quota) and not study.items.filter(judged__lt=quota).exists()
+    return bool(study.options.per_document) and not incomplete(study).exists()
+
+
+def incomplete(study: Study) -> QuerySet[Item]:
+    """The items that have fewer submissions than the quota."""
+    options = study.options
+    return fields.wanting(study) if options.assign_by else study.items.filter(judged__lt=options.per_document)
 
 
 def close_if_complete(study: Study) -> None:

@@ -44,12 +44,14 @@ def differences(one: Study, other: Study) -> list[str]:
 def graded_rounds(study: Study, criterion: int = 0, among: Collection[Study] | None = None) -> dict[Study, int]:
     """The rounds whose votes make the study's grades, oldest first, with the criterion's position in each.
 
-    Simulated rounds count only while people have voted in none of the others. `among` are those that a reader may see.
+    Simulated rounds count only while people have voted in none of the others, except that a simulated top-up has its
+    own votes, so that it can be tried out. `among` are the rounds that a reader may see.
     """
     seen = [each for each in study.rounds() if among is None or each == study or each in among]
     alike = {each: at for each in seen if (at := same_criterion(study, criterion, each)) is not None}
     people = any(each.answers.exists() for each in alike if not each.simulated)
-    return {each: at for each, at in alike.items() if not (people and each.simulated)}
+    trial = study if study.options.top_up else None
+    return {each: at for each, at in alike.items() if each == trial or not (people and each.simulated)}
 
 
 def same_criterion(one: Study, at: int, other: Study) -> int | None:

@@ -99,6 +99,9 @@ def plan_top_up(earlier: Study, new: list[Run], options: Options) -> TopUp:
         notes.append(Note(f"Left out {count(uncovered, 'judged document')} without a list from {names}."))
     if learned:
         notes.append(Note(f"Left out {count(len(learned), 'document')} used to train {listing(seen)}."))
+    if options.attention_checks and len(pages) == 1:
+        options = replace(options, attention_checks=0)
+        notes.append(Note("This round has no attention checks, because they take phrases from a second document."))
     each = enough * len(options.by_criterion)
     cost = Cost(len(pages), enough, each * shown, each * repeated, len(runs), len(tops), each * pooled)
     return TopUp(replace(options, per_document=enough), runs, DocumentChoice(pages, len(pages), notes), cost)
@@ -116,7 +119,8 @@ def check_same_task(earlier: Study, options: Options) -> None:
 def voted_rounds(study: Study) -> list[Study]:
     """Those that have votes which count on all the criteria."""
     first, *others = (graded_rounds(study, at) for at in range(len(study.options.by_criterion)))
-    return [each for each in first if all(each in rounds for rounds in others) and each.answers.exists()]
+    voted = [each for each in first if all(each in rounds for rounds in others) and each.answers.exists()]
+    return [each for each in voted if not each.simulated] or voted
 
 
 def with_earlier(new: list[Run], rounds: list[Study]) -> list[Run]:

@@ -39,6 +39,7 @@ def test_from_the_corpus_page_to_a_winner(ada, clear):
     assert "needs 24 votes on 12 documents" in form.text and Study.objects.count() == 1
     ada.press(form, "Create and open", slug="next")
     study = Study.named("next")
+    assert rows(ada.open("/corpora/news/"))[0].endswith("judged Being judged in next")
 
     assert headline(ada) == ["0 of 12 documents complete. Winners are named when all are."]
     simulate(study, 11, 1, RATES)
@@ -120,5 +121,7 @@ def test_the_corpus_page_shows_no_unshared_votes_and_does_not_wait_for_many(ada,
     clear.corpus.shared_with.add(ben.user)
     assert not ben.open("/corpora/news/").all("//*[@id='judged']")
     monkeypatch.setattr(judged_ranges, "QUICK_ANSWERS", 5)
-    assert not rows(ada.open("/corpora/news/"))
+    assert not rows(page := ada.open("/corpora/news/"))
+    (later,) = page.all("//@data-fetch")
+    assert len(rows(ada.open(later))) == 3 and ben.client.get(later).content == b""
     assert len(rows(ada.open("/corpora/news/?judged=1"))) == 3

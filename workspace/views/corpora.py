@@ -70,6 +70,12 @@ def detail(request: Request, name: str) -> HttpResponse:
     return render(request, "workspace/corpus.html", context)
 
 
+def judged(request: Request, name: str) -> HttpResponse:
+    """The part of the corpus's page that it does not wait for."""
+    found = judged_ranges(request.user, access.corpus_or_404(request.user, name), wanted=True)
+    return render(request, "workspace/parts/judged_ranges.html", {"judged": found}) if found else HttpResponse()
+
+
 def scores_file(request: Request, name: str, table: str, ending: str) -> HttpResponse:
     from analysis.report.downloads import download
 

@@ -11,7 +11,7 @@ from analysis.report.structure import Marked, Range, Report, Table
 from analysis.report.subject import Subject
 from extraction.common.wording import count, listing
 from extraction.errors import UserError
-from judging.dispatch.quotas import is_complete
+from judging.dispatch.quotas import incomplete, is_complete
 from judging.models import Study
 
 TITLE = "Leaderboard"
@@ -99,6 +99,5 @@ def finding(beaten: dict[str, list[str]], best: list[str], labels: dict[str, str
 
 
 def progress(study: Study) -> str:
-    quota = study.options.per_document
-    done = study.items.filter(judged__gte=quota).count()
+    done = study.size - incomplete(study).count()
     return f"{done:,} of {count(study.size, 'document')} complete. Winners are named when all are."

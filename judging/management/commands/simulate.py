@@ -26,7 +26,8 @@ class Command(KeyJuryCommand):
             "--rates",
             type=rates,
             help="How good each source is, from 0 to 1: its tick rate, or its mean rating as a share of the scale. "
-            "Default: author=0.4,random=0.1, and 0.2 for any other.",
+            "Default: author=0.4,random=0.1, and 0.2 for any other. "
+            "In a top-up, earlier phrases are by default as good as they were judged.",
         )
         parser.add_argument("--seed", type=int, default=0)
 

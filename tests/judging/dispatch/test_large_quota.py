@@ -22,7 +22,7 @@ SHAPES = [(42, 2, 7), (32, 2, 4), (48, 3, 6), (30, 1, 10), (24, 3, 2)]
 
 
 def answer(study, judge, rng):
-    return simulate_submission(study, judge, [0.5] * 3, rng, "key")
+    return simulate_submission(study, judge, [0.5] * 3, {}, rng, "key")
 
 
 def skip(study, judge):

@@ -50,7 +50,7 @@ def test_the_public_page_the_saved_report_and_the_list_of_studies_have_the_same_
     assert [tree(client.get(path)).xpath("//*[@class='headline']/text()") for path in paths] == [
         ["author is best."]
     ] * 3
-    (link,) = tree(client.get("/studies/")).xpath("//@data-headline")
+    (link,) = tree(client.get("/studies/")).xpath("//@data-fetch")
     assert tree(client.get(link)).xpath("//strong/text()") == ["author is best."]
 
 

@@ -78,7 +78,7 @@ def compare(request: HttpRequest, slug: str) -> HttpResponse:
         scope = scope_in(request, study)
     except UserError as error:
         return refused(request, study, error)
-    others = Study.objects.visible_to(request.user).ready().exclude(pk=study.pk)
+    others = Study.objects.visible_to(request.user).ready().ordinary().exclude(pk=study.pk)
     context = links(scope) | {
         "splits": choices(scope.studies if scope.pool else [study]),
         "others": others.order_by("-id").values_list("slug", flat=True)[:50],
