@@ -7,7 +7,6 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef
 
 from analysis.evaluation.settings import Settings
-from extraction.errors import UserError
 from extraction.models import Corpus
 from judging.criteria import criterion_names
 from judging.dispatch.rounds import version_keys
@@ -24,7 +23,7 @@ class JudgedRanges:
     may_top_up: bool
     criterion: str  # the study's first
     rows: list[dict[str, Any]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    simulated: bool = False
 
 
 def latest_judged(user: User, corpus: Corpus) -> Study | None:
@@ -53,9 +52,8 @@ def judged_ranges(user: User, corpus: Corpus, wanted: bool) -> JudgedRanges | No
     names = {run.version_key: run.full_name for each in rounds for run in stored_runs(each) if not run.deleted}
     names |= {run.version_key: name for name, run in newest.items()}
     settings = Settings(judged_by=study.slug, criterion=found.criterion, sources=tuple(names.values()))
-    try:
-        report = browsing.scores(corpus, settings, user)
-    except UserError:  # all of its votes are excluded
+    report = browsing.scores(corpus, settings, user)
+    if report.tables[0].missing:  # all of its votes are excluded
         return None
     running = [each for each in rounds if each.options.top_up and each.state != Study.State.CLOSED]
     awaited = {names.get(key): each.slug for each in running for key in new_versions(each)}
@@ -66,5 +64,5 @@ def judged_ranges(user: User, corpus: Corpus, wanted: bool) -> JudgedRanges | No
         top_up=[awaited.get(source, "") for source in ranges["source"]],
         may_lead=ranges["high"] >= ranges["low"].max(),
     ).to_dict("records")
-    found.notes = report.notes
+    found.simulated = report.simulated
     return found

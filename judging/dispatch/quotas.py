@@ -133,9 +133,11 @@ def is_complete(study: Study) -> bool:
 
 
 def incomplete(study: Study) -> QuerySet[Item]:
-    """The items that have fewer submissions than the quota."""
-    options = study.options
-    return fields.wanting(study) if options.assign_by else study.items.filter(judged__lt=options.per_document)
+    """The items that need more submissions for the quota, each with that number as `wanted`."""
+    if study.options.assign_by:
+        return fields.wanting(study)
+    quota = study.options.per_document
+    return study.items.filter(judged__lt=quota).annotate(wanted=quota - F("judged"))
 
 
 def close_if_complete(study: Study) -> None:

@@ -41,9 +41,9 @@ def test_from_the_corpus_page_to_a_winner(ada, clear):
     study = Study.named("next")
     assert rows(ada.open("/corpora/news/"))[0].endswith("judged Being judged in next")
 
-    assert headline(ada) == ["0 of 12 documents complete. Winners are named when all are."]
+    assert headline(ada) == ["0 of 12 submissions so far. Winners are named when all are in."]
     simulate(study, 11, 1, RATES)
-    assert headline(ada) == ["11 of 12 documents complete. Winners are named when all are."]
+    assert headline(ada) == ["11 of 12 submissions so far. Winners are named when all are in."]
     report = ada.api().get("studies/next/report").json()["tables"]
     assert {pair["winner"] for pair in report["judged_pairs"]} == {None}
     assert [report["leaderboard"][0][name] for name in ("low", "high")] == pytest.approx([11 / 60, 0.2])
@@ -90,7 +90,7 @@ def test_every_page_of_a_top_up_with_criteria_and_exclusions_opens(ada):
     pages = ["", "?page=details", "?page=quality", "?page=for-your-paper", "?criterion=Form", "tables/leaderboard/"]
     for address in (*pages, "settings/", "documents/", "documents/0/", "judges/", "cleansing/review/", "compare/"):
         page = ada.open(f"/studies/next/{address}")
-        assert page.status == 200 and "is better" not in page.text, address
+        assert page.status == 200 and "is better" not in page.text and "All of its" not in page.text, address
     assert ada.open("/studies/next/").all("//*[@data-table='leaderboard']/@id") == ["leaderboard-1", "leaderboard-2"]
     assert "repeats of phrases" in keyjury("report", "next", "--table", "methods").replace("\n", " ")
     for ending in ("html", "tex", "xlsx", "csv"):
@@ -125,3 +125,10 @@ def test_the_corpus_page_shows_no_unshared_votes_and_does_not_wait_for_many(ada,
     (later,) = page.all("//@data-fetch")
     assert len(rows(ada.open(later))) == 3 and ben.client.get(later).content == b""
     assert len(rows(ada.open("/corpora/news/?judged=1"))) == 3
+
+
+def test_the_corpus_page_marks_simulated_votes_and_opens_when_all_are_excluded(ada, clear):
+    assert ada.open("/corpora/news/").all("//*[@id='judged']/h2/span/text()") == ["Simulated"]
+    exclusions.exclude(clear, "careless", judges=clear.judges.all())
+    page = ada.open("/corpora/news/")
+    assert page.status == 200 and not rows(page)

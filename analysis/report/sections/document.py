@@ -36,7 +36,7 @@ def table(subject: Subject, key: str, across: slice = slice(COLUMNS)) -> Table:
     else:
         order = votes.phrases.groupby(["source", "phrase"])["rank"].transform("min")
         cast = votes.phrases.assign(phrase=votes.wording["text"].to_numpy()[votes.phrases["phrase"]], order=order)
-        sums = [totals.assign(phrase=TOTAL, order=np.inf)] if votes.design.ticked else []
+        sums = [totals.assign(phrase=TOTAL, order=np.inf)] if votes.design.ticked and not votes.setup.top_up else []
         rows = pd.concat([cast, *sums], ignore_index=True)
     grid = rows.groupby(["source", "order", "phrase", "submission"])["value"].max().unstack()
     numbers = votes.submissions["id"].to_numpy()  # as in the votes file, and as `exclude` takes them

@@ -66,7 +66,9 @@ def tables(subject: Subject) -> list[Table]:
         Marked(low, source in best) if low == high else Range(low, high)
         for source, low, high in rows[["source", "low", "high"]].itertuples(index=False)
     ]
-    view = pd.DataFrame({"source": rows["source"], "precision": figures, "judged": rows["judged"]})
+    view = pd.DataFrame({"source": rows["source"], "precision": figures})
+    if (rows["judged"] < 1).any():
+        view["judged"] = rows["judged"]
     if complete := is_complete(study):
         view["beats"] = [", ".join(labels[other] for other in others) or None for others in beaten.values()]
     heading = f"Precision at {rows['top'].iloc[0]}"
@@ -99,5 +101,6 @@ def finding(beaten: dict[str, list[str]], best: list[str], labels: dict[str, str
 
 
 def progress(study: Study) -> str:
-    done = study.size - incomplete(study).count()
-    return f"{done:,} of {count(study.size, 'document')} complete. Winners are named when all are."
+    needed = study.size * study.options.per_document
+    done = needed - sum(incomplete(study).values_list("wanted", flat=True))
+    return f"{done:,} of {count(needed, 'submission')} so far. Winners are named when all are in."

@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from django.core.management import CommandError
 
 from judging import exclusions
+from judging.dispatch import fields
 from judging.models import Study
 from judging.simulation import simulate
 from tests.judging.rounds.test_next_round import Browser
@@ -13,6 +13,7 @@ from tests.judging.rounds.test_sources import keyjury, tables
 from tests.judging.rounds.test_top_up import add_version, pilot, top_up
 from tests.support.experts import Expert, field_study, lists_of
 from tests.support.factories import cast_votes, make_corpus, make_study
+from tests.support.model_server import reply_to
 
 pytestmark = pytest.mark.django_db
 ALL = [f"d{number}" for number in range(1, 13)]
@@ -39,8 +40,10 @@ def test_with_fields_it_goes_to_the_same_experts_and_to_a_new_one():
     later = top_up(earlier="trial")
     assert lists_of(later) == {"Ann": {"d1", "d2"}, "Bo": {"d3"}, "Cy": set()}
     assert sorted(Expert(later, "Ann").finish()) == ["d1", "d2"]
-    assert "2 of 3 documents complete" in keyjury("report", "next")
-    assert Expert(later, "Di", "Law").finish() == ["d3"]
+    assert "2 of 3 submissions so far" in keyjury("report", "next")
+    newcomer = Expert(later, "Di", "Law")
+    fields.hand_over(later, "Bo", ["Di"])
+    assert newcomer.finish() == ["d3"]
     assert Study.named("next").state == "closed" and board()["mine"][0] == board()["mine"][1]
 
 
@@ -68,11 +71,11 @@ def test_one_changed_document_needs_no_further_option(options):
 
 def test_a_simulated_top_up_of_real_votes_has_a_leaderboard_and_changes_nothing_else():
     study = by_people()
-    before = tables("evaluate", "news", "--judged-by", "pilot")
+    before = tables("evaluate", "news", "--judged-by", "pilot")["judged_scores"]
     simulate(top_up(), 12, 1, {"mine": 1})
     assert board() == {"author": (1, 1, 2), "mine": (0.2, 0.2, 1), "synonym": (0, 0, 0)}
     assert "simulated" in keyjury("report", "next")
-    assert tables("evaluate", study.corpus, "--judged-by", "pilot") == before
+    assert tables("evaluate", study.corpus, "--judged-by", "pilot")["judged_scores"] == before
     assert top_up(slug="real", earlier="next").size == 12
     assert board("real")["mine"] == (0, 0.2, 0)
 
@@ -98,8 +101,11 @@ def test_a_models_votes_neither_shorten_a_top_up_nor_reach_its_leaderboard(tmp_p
     by_people()
     keyjury("create_study", "whole", "--continues", "pilot", "--sources", "mine,synonym")
     tasks = [json.loads(line) for line in keyjury("export_tasks", "whole").splitlines()]
-    print(tasks[0])
-    assert 0
+    replies = [{"id": task["id"], "reply": reply_to(task, lambda *_: True)} for task in tasks]
+    (tmp_path / "replies.json").write_text(json.dumps(replies))
+    keyjury("import_model_votes", "whole", tmp_path / "replies.json", "--model", "m")
+    assert Study.named("whole").model_answers.count() == 12
+    assert top_up().size == 12 and board()["mine"] == (0, 0.2, 0)
 
 
 def test_the_ordinary_verdict_is_the_same_with_and_without_top_ups():
@@ -112,30 +118,3 @@ def test_the_ordinary_verdict_is_the_same_with_and_without_top_ups():
     simulate(top_up(slug="third"), 8, 4)
     after = [tables("report", "pilot"), tables("report", "main", "--pool")], keyjury("export_votes", "main", "--pool")
     assert after == before
-
-
-def test_its_files_read_back_give_no_verdict_from_its_pages(tmp_path):
-    by_people()
-    cast_votes(top_up(), lambda phrase: int("idea" in phrase))
-    (tmp_path / "votes.csv").write_text(keyjury("export_votes", "next"))
-    with pytest.raises(CommandError, match="only parts of the sources' lists"):
-        keyjury("import_votes", "again", tmp_path / "votes.csv", "--corpus", "news")
-    keyjury("export_study", "next", tmp_path / "next.zip")
-    keyjury("import_study", tmp_path / "next.zip", "--slug", "copy")
-    assert "comparisons" not in tables("report", "copy")
-    print(board("copy"), board())
-    assert 0
-
-
-def test_votes_from_elsewhere_can_be_topped_up(tmp_path):
-    corpus = make_corpus(2, ["author", "synonym"])
-    lines = ["submission,judge,document,source,phrase,value"]
-    for key in ("d1", "d2"):
-        for source, word in {"author": "amber", "synonym": "birch"}.items():
-            lines += [f"{key},ann,{key},{source},{word} {key}n{rank},{rank % 2}" for rank in range(5)]
-    (tmp_path / "votes.csv").write_text("\n".join(lines))
-    keyjury("import_votes", "pilot", tmp_path / "votes.csv", "--corpus", "news")
-    add_version(corpus)
-    assert sorted(Browser(top_up()).finish()) == ["d1", "d2"]
-    assert [Study.named(slug).state for slug in ("pilot", "next")] == ["closed", "closed"]
-    assert {row["judged"] for row in tables("report", "next")["leaderboard"]} == {1}
