@@ -121,7 +121,8 @@ def test_the_corpus_page_shows_no_unshared_votes_and_does_not_wait_for_many(ada,
     clear.corpus.shared_with.add(ben.user)
     assert not ben.open("/corpora/news/").all("//*[@id='judged']")
     monkeypatch.setattr(judged_ranges, "QUICK_ANSWERS", 5)
-    assert not rows(page := ada.open("/corpora/news/"))
+    page = ada.open("/corpora/news/")
+    assert not rows(page)
     (later,) = page.all("//@data-fetch")
     assert len(rows(ada.open(later))) == 3 and ben.client.get(later).content == b""
     assert len(rows(ada.open("/corpora/news/?judged=1"))) == 3

@@ -28,7 +28,7 @@ def test_the_tutorial_ends_with_the_checkpoint_winning(installation):
         done = subprocess.run(["sh", "-ec", commands], env=env, cwd=home, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
-    rows = re.findall(r"^(step-\d+|released) +5 +[\d.]+ +([\d.]+) +([\d.]+)", done.stdout, re.MULTILINE)
+    rows = re.findall(r"^(step-\d+|released) +[\d.]+ +([\d.]+) +([\d.]+)", done.stdout, re.MULTILINE)
     maxima = {name: float(highest) for name, _, highest in rows}
     assert len(maxima) == 11 and max(maxima, key=maxima.get) == "step-10" and maxima["step-1"] < maxima["released"]
     needed, full = (int(figure.replace(",", "")) for figure in re.findall(r"needs? ([\d,]+) votes", done.stdout))
