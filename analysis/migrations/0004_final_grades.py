@@ -6,26 +6,33 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('analysis', '0003_snapshot_of_a_view'),
-        ('judging', '0010_experts'),
+        ("analysis", "0003_snapshot_of_a_view"),
+        ("judging", "0010_experts"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='FinalGrade',
+            name="FinalGrade",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('criterion', models.PositiveSmallIntegerField(help_text='Its position in the study.')),
-                ('phrase', models.TextField()),
-                ('value', models.IntegerField(help_text='A point of the scale, like a vote.')),
-                ('by', models.CharField(help_text="The researcher's user name.", max_length=150)),
-                ('created', models.DateTimeField(default=django.utils.timezone.now)),
-                ('undone', models.DateTimeField(null=True)),
-                ('undone_by', models.CharField(default='', max_length=150)),
-                ('item', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='judging.item')),
-                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='final_grades', to='judging.study')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("criterion", models.PositiveSmallIntegerField(help_text="Its position in the study.")),
+                ("phrase", models.TextField()),
+                ("value", models.IntegerField(help_text="A point of the scale, like a vote.")),
+                ("by", models.CharField(help_text="The researcher's user name.", max_length=150)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("undone", models.DateTimeField(null=True)),
+                ("undone_by", models.CharField(default="", max_length=150)),
+                (
+                    "item",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="judging.item"),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="final_grades", to="judging.study"
+                    ),
+                ),
             ],
         ),
     ]
