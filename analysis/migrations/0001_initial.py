@@ -6,46 +6,25 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
+
     initial = True
 
     dependencies = [
-        ("judging", "0001_initial"),
+        ('judging', '0001_initial'),
     ]
 
     operations = [
         migrations.CreateModel(
-            name="Snapshot",
+            name='Snapshot',
             fields=[
-                (
-                    "study",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="+",
-                        serialize=False,
-                        to="judging.study",
-                    ),
-                ),
-                ("version", models.CharField(default="", max_length=80)),
-                (
-                    "begun",
-                    models.DateTimeField(
-                        help_text="When its rendering began; it holds every vote before then.", null=True
-                    ),
-                ),
-                (
-                    "watched",
-                    models.DateTimeField(
-                        db_index=True, default=django.utils.timezone.now, help_text="When someone last looked."
-                    ),
-                ),
-                (
-                    "awaited",
-                    models.DateTimeField(help_text="Since when a reader has been waiting for a newer one.", null=True),
-                ),
-                ("claimed", models.DateTimeField(help_text="When someone began to render the next one.", null=True)),
-                ("html", models.TextField(default="")),
-                ("public_html", models.TextField(default="")),
+                ('study', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='judging.study')),
+                ('version', models.CharField(default='', max_length=80)),
+                ('begun', models.DateTimeField(help_text='When its rendering began; it holds every vote before then.', null=True)),
+                ('watched', models.DateTimeField(db_index=True, default=django.utils.timezone.now, help_text='When someone last looked.')),
+                ('awaited', models.DateTimeField(help_text='Since when a reader has been waiting for a newer one.', null=True)),
+                ('claimed', models.DateTimeField(help_text='When someone began to render the next one.', null=True)),
+                ('html', models.TextField(default='')),
+                ('public_html', models.TextField(default='')),
             ],
         ),
     ]
