@@ -41,6 +41,7 @@ class Row:
     phrase: str
     grade: float
     votes: int
+    final: int  # 1 where the study's owner set the grade
     uri: str  # empty unless the phrase is a subject of the corpus's vocabulary
 
 
@@ -54,13 +55,14 @@ def grades_file(grades: "Grades", format: str) -> tuple[str, list[Note]]:
     table = table.sort_values(["document", "grade", "key"], ascending=[True, False, True])
     documents = Document.objects.filter(pk__in=any_of(table["document"].to_numpy(int))).order_by("pk")
     ids, uris = dict(documents.values_list("pk", "key")), {key: s.uri for key, s in corpus.subjects_by_label.items()}
-    cells = zip(*(table[name].tolist() for name in ("document", "phrase", "grade", "votes")), strict=True)
+    cells = zip(*(table[name].tolist() for name in ("document", "phrase", "grade", "votes", "final")), strict=True)
     rows = [
-        Row(ids[document], phrase, round(grade, 12), votes, uris.get(normalise(phrase), ""))
-        for document, phrase, grade, votes in cells
+        Row(ids[document], phrase, round(grade, 12), votes, int(final), uris.get(normalise(phrase), ""))
+        for document, phrase, grade, votes, final in cells
     ]
     if format == "csv":
-        header = ["document", "phrase", "grade", "votes", *(["uri"] if uris else [])]
+        header = ["document", "phrase", "grade", "votes", *(["final"] if table["final"].any() else [])]
+        header += ["uri"] if uris else []
         return csv_text([header, *([getattr(row, name) for name in header] for row in rows)]), grades.notes
     if format == "qrels":
         text, note = qrels(rows)

@@ -52,7 +52,7 @@ def votes_of_model(judge: ModelJudge, setups: list[Setup], part: Q) -> list[Vote
         ATTENTIVE: attentive,
     }
     criteria = from_columns(setups, details, items, scores, [shown, values])
-    if setups[0].unit == "phrase":
+    if setups[0].unit == "phrase" or "[]" in places:  # a votes file need not say where the sets stood
         return criteria
     pages = zip(decoded(shown), decoded(places), strict=True)
     by_source = [place for page in pages for _, place in sorted(zip(*page, strict=True))]

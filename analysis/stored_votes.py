@@ -111,7 +111,7 @@ def setups_of(study: Study) -> list[Setup]:
         top_up=options.top_up,
         only_added=options.add_phrases and not options.indispensable,
     )
-    return [replace(first, low=design.low, high=design.high) for design in designs]
+    return [replace(first, low=design.low, high=design.high, **study.imported or {}) for design in designs]
 
 
 def cleanse(study: Study, votes: Votes, part: Q) -> Votes:
@@ -176,7 +176,7 @@ def phrase_rows(
 
     # Each submission gets a stretch of `marks` as long as its item's pool.
     stretch = starts(pool_sizes[item])
-    marks = np.zeros((pool_sizes[item].sum(), criteria), np.int32)
+    marks = np.full((pool_sizes[item].sum(), criteria), -1, np.int32)
     index, lengths = flattened(decoded(shown))
     marks[np.repeat(stretch, lengths) + index] = flattened(decoded(values))[0].reshape(-1, criteria)
 
@@ -190,7 +190,9 @@ def phrase_rows(
     data = [submission, np.repeat(source, sizes), phrase, rank + 1]
     texts = np.fromiter(chain.from_iterable(pools), object)
     rows = pd.DataFrame(dict(zip(PHRASE_COLUMNS[:-1], data, strict=True)), copy=False)
-    return rows, marks[stretch[submission] + index], texts
+    marks = marks[stretch[submission] + index]
+    cast = marks[:, 0] >= 0  # an imported submission may lack some votes
+    return (rows, marks, texts) if cast.all() else (rows[cast].reset_index(drop=True), marks[cast], texts)
 
 
 def any_of(ids: np.ndarray) -> RawSQL:

@@ -20,6 +20,8 @@ def has_quota_size(study: Study) -> bool:
 
 def analysis_of(study: Study) -> "Analysis":
     """A study with the option `fixed_size` is not decided here, as its votes tell when that size is reached."""
+    if study.imported:
+        return study.imported["analysis"]
     if not has_quota_size(study):
         return "live"
     return "final" if quotas.is_complete(study) else "interim"
@@ -28,7 +30,7 @@ def analysis_of(study: Study) -> "Analysis":
 def analysis_before_cleansing(study: Study) -> "Analysis":
     """An exclusion can leave a quota incomplete that was complete with all the submissions."""
     analysis, options = analysis_of(study), study.options
-    if analysis != "interim":
+    if analysis != "interim" or study.imported:
         return analysis
     full = study.answers.values("item").annotate(n=Count("id")).filter(n__gte=options.panel or options.per_document)
     wanted = (study.share or study.size) if options.panel else study.size

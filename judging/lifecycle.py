@@ -11,6 +11,7 @@ BATCH = 500
 
 def open_study(study: Study) -> None:
     study.refresh_from_db()
+    study.refuse_if_imported("be opened")
     if study.lacks_texts():
         raise UserError(f"{study} came from an archive without texts, so judges would have nothing to read.")
     with study.locked():

@@ -18,6 +18,8 @@ from judging.models import Study
 
 def assess(study: Study, criteria: Sequence[Votes]) -> pd.DataFrame:
     """From the uncleansed votes on each criterion, so that excluding one judge never flags the next."""
+    if study.imported:  # neither the times nor the order on the page are known
+        return over_criteria([describe_judges(votes) for votes in criteria])
     sided = criteria[0].design.paired
     ids, seconds, attentive, values = columns(study.answers.all(), ["id", "seconds", "attentive"], ["values"])
     sides = [1, 2] @ np.array(list(decoded(values))).reshape(-1, 2, len(criteria)) if sided else None

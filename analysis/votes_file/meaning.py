@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.votes_file.columns import Cells
+from analysis.votes_file.options import Meaning
 from extraction.common.wording import count
 from extraction.errors import UserError
 from judging.designs.scales import labels_of
@@ -18,22 +19,6 @@ LARGEST = 1000
 ENOUGH = 10  # votes; in fewer, a pattern may be chance
 FEW_EMPTY = 4  # any source may have this many empty lists
 NAME_IT = "If it stands for no vote, name it with --missing."
-
-
-@dataclass(frozen=True)
-class Meaning:
-    """What the user says about a file. Each field is an option of the commands that read one."""
-
-    design: str = ""
-    scale: str = ""  # from worst to best: 1-5, 5-1 or N,I,Y
-    missing: Sequence[str] = ()  # the values that stand for no vote
-    yes: str = ""  # the value that stands for ticked or preferred
-    absent: str = ""  # "empty" or "not-shown": why a source has no row in a submission
-    decimal_comma: bool = False
-    language: str = ""  # of the phrases
-
-    def is_missing(self, cell: str) -> bool:
-        return understood(cell) in map(understood, self.missing)
 
 
 @dataclass(frozen=True)
@@ -70,6 +55,10 @@ def understood(cell: str) -> float | str:
     return value if math.isfinite(value) else text
 
 
+def is_missing(cell: str, meaning: Meaning) -> bool:
+    return understood(cell) in map(understood, meaning.missing)
+
+
 def number(cell: str, column: str) -> float:
     value = understood(cell)
     if isinstance(value, str) or abs(value) > LARGEST or (column == "rank" and (value < 1 or value % 1)):
@@ -79,7 +68,7 @@ def number(cell: str, column: str) -> float:
 
 def values_in(file: Cells, meaning: Meaning, scale: Scale | None) -> pd.Series:
     """The value of each row, or NaN where it has no vote."""
-    cast = file.only(file.parsed("value", lambda cell: bool(cell.strip()) and not meaning.is_missing(cell)).eq(True))
+    cast = file.only(file.parsed("value", lambda cell: bool(cell.strip()) and not is_missing(cell, meaning)).eq(True))
     if meaning.yes:
         said = cast.parsed("value", understood)
         is_yes = said == understood(meaning.yes)

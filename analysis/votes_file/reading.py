@@ -14,10 +14,12 @@ import pandas as pd
 from analysis.criteria import CriterionVotes
 from analysis.stats.votes import ATTENTIVE, PHRASE_COLUMNS, PLACE, SAME_ADDRESS, Setup, Votes, no_phrases, tally
 from analysis.votes_file.columns import Cells, read_cells
-from analysis.votes_file.meaning import Meaning, ask_about_absence, number, understood
+from analysis.votes_file.meaning import ask_about_absence, is_missing, number, understood
+from analysis.votes_file.options import Meaning
 from analysis.votes_file.setup import interpreted
 from extraction.common.wording import count
 from extraction.corpora.files import one_file
+from extraction.corpora.records import one_line
 from extraction.corpora.tabular.tables import unguard
 from extraction.errors import UserError
 from extraction.text.normal import caseless, normalise
@@ -65,11 +67,18 @@ def is_model(cell: str) -> bool:
     return understood(cell) == 1
 
 
-def read_criteria(path: Path | str, **meaning: Any) -> list[CriterionVotes]:
-    """In the file's order. `meaning` has the fields of `Meaning`. A file without criteria gives one, with no name."""
+def read_criteria(path: Path | str, labels: dict[str, str] | None = None, **meaning: Any) -> list[CriterionVotes]:
+    """In the file's order. `meaning` has the fields of `Meaning`. A file without criteria gives one, with no name.
+
+    With the `labels` of a vocabulary, by URI, a subject's URI outranks the phrase beside it.
+    """
     with one_file(path) as opened:
         file, meant = read_cells(opened), Meaning(**meaning)
     names = {name: file.named(name, partial(filled, name)) for name in ("submission", "judge", "document", "source")}
+    if labels:
+        by_uri = file.parsed("uri", lambda cell: labels.get(cell.strip("<> ")))
+        written = file.parsed("phrase", lambda cell: labels.get(cell.strip("<> "), cell))
+        names["phrase"] = by_uri.where(by_uri.notna(), written)
     file = replace(file, frame=file.frame.assign(**names))
     has_criteria = (file.parsed("criterion", str.strip) != "").any()
     criterion = file.named("criterion", partial(filled, "criterion") if has_criteria else text_of)
@@ -163,10 +172,10 @@ def submissions_in(file: Cells) -> tuple[pd.Series, pd.DataFrame]:
 
 def vote_rows(file: Cells, page: pd.Series, meaning: Meaning) -> pd.DataFrame:
     """Without their values. A row with neither phrase nor value only says that its submission exists."""
-    phrase = file.named("phrase", lambda cell: " ".join(text_of(cell).split()))
+    phrase = file.named("phrase", lambda cell: one_line(text_of(cell)))
     rank = file.parsed("rank", lambda cell: number(cell, "rank") if cell.strip() else 0).astype(int)
     blank = file.parsed("value", str.strip) == ""
-    if not meaning.is_missing(""):
+    if not is_missing("", meaning):
         file.refuse(blank & (phrase != ""), "the value is empty.", 'If it stands for no vote, add --missing "".')
     rows = pd.DataFrame({"submission": page, "source": file.frame["source"], "phrase": phrase, "rank": rank})
     rows = rows[~blank | (phrase != "")]

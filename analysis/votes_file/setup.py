@@ -9,7 +9,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from analysis.stats.votes import Setup
 from analysis.votes_file.columns import Cells
-from analysis.votes_file.meaning import NAME_IT, Meaning, Scale, ask_about_values, understood, values_in
+from analysis.votes_file.meaning import NAME_IT, Scale, ask_about_values, understood, values_in
+from analysis.votes_file.options import Meaning
 from extraction.errors import UserError
 from extraction.text.languages.codes import language_code
 from extraction.text.normal import normalise

@@ -186,9 +186,9 @@ def page_values(votes: Votes) -> dict[str, list]:
 
 
 def details_of(scope: Scope, votes: Votes, recruiter_ids: bool, model: str) -> dict[str, list]:
-    """By submission code. A submission that was withdrawn since the votes were read has empty cells."""
+    """By submission code. One that was imported, or withdrawn since the votes were read, has empty cells."""
     rows: QuerySet = ModelAnswer.objects.all() if model else Answer.objects.all()
-    answers = rows.filter(study__in=scope.studies).annotate(
+    answers = rows.filter(study__in=[each for each in scope.studies if not each.imported]).annotate(
         time=Cast("created", CharField()),  # in UTC, and much faster than a datetime
         recruit=F("judge__recruiter_id") if recruiter_ids and not model else Value(""),
     )

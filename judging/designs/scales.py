@@ -9,7 +9,7 @@ from extraction.common.options import mistake
 from extraction.errors import UserError
 from judging.setup.options import Options
 
-MAX_POINTS = 21
+MAX_POINTS = 21  # on a judge's page; imported votes may have a longer scale
 # How much praise a label holds, by the first pattern that it has. This never sets the order; it only makes us ask.
 SENTIMENT = {
     r"not?|non|never|bad|poor|worst|worse|weak|low|terrible|awful|wrong|useless|disagree|irrelevant|incorrect"
@@ -65,7 +65,7 @@ def with_order(options: Options) -> Options:
     return replace(options, scale_order=options.scale_order or "worst-first")
 
 
-def points(scale: str, order: str = "") -> dict[int, str]:
+def points(scale: str, order: str = "", most: int = 1000) -> dict[int, str]:
     labels = labels_of(scale)
     if scale.lower() == "good-so-so-bad":  # scored 2, 1 and 0, as Barker and Cornacchia did
         return {2: gettext("Good"), 1: gettext("So-so"), 0: gettext("Bad")}
@@ -77,7 +77,7 @@ def points(scale: str, order: str = "") -> dict[int, str]:
         found = dict(zip(reversed(range(len(labels))), labels, strict=True))
     else:
         found = dict(enumerate(labels))
-    if not 2 <= len(found) <= MAX_POINTS or max(found) - min(found) >= len(found):
+    if not 2 <= len(found) <= most or max(found) - min(found) >= len(found):
         raise UserError(
             f"The scale {scale!r} must have 2 to {MAX_POINTS} consecutive points: a range such as 1-5, good-so-so-bad, "
             "or labels from worst to best, such as Poor,Fair,Good."

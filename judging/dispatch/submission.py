@@ -17,7 +17,7 @@ INSERT = """
     INSERT INTO judging_answer (
         study_id, judge_id, item_id, step, created, seconds, shown, "values", scores, attentive, indispensable, comment
     ) VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
-    ON CONFLICT (judge_id, item_id) DO NOTHING
+    ON CONFLICT (judge_id, item_id, repeat) DO NOTHING
 """
 ADVANCE = """
     UPDATE judging_judge SET done = done + 1, step = CASE WHEN step > %s THEN step ELSE %s END

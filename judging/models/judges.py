@@ -13,7 +13,7 @@ class Judge(models.Model):
     """Stored from their first post, so a link preview is no judge."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="judges", db_index=False)
-    code = models.CharField(max_length=16, help_text="Random; their name in cookies, tables and exports.")
+    code = models.CharField(max_length=100, help_text="Their name in cookies and tables. Random, unless imported.")
     created = models.DateTimeField(default=timezone.now)
     step = models.PositiveIntegerField(default=0, help_text="Documents answered or skipped.")
     done = models.PositiveIntegerField(default=0, help_text="Documents answered.")
@@ -25,7 +25,7 @@ class Judge(models.Model):
     withdrawn = models.BooleanField(default=False)
     network = models.CharField(max_length=16, default="", help_text="A keyed hash of the address, kept an hour.")
     neighbours = models.PositiveIntegerField(default=0, help_text="Judges from that address in the hour before.")
-    origin = models.CharField(max_length=16, default="", help_text="The code of the first in that run of judges.")
+    origin = models.CharField(max_length=100, default="", help_text="The code of the first in that run of judges.")
 
     has_just_corrected = False  # for the page that follows a correction
 
@@ -126,9 +126,12 @@ class Answer(models.Model):
     attentive = models.BooleanField(null=True, help_text="Whether the attention check was passed, if there was one.")
     indispensable = models.JSONField(null=True, help_text="Phrases marked or typed in, as text, where asked for.")
     comment = models.TextField(default="", db_default="")
+    repeat = models.PositiveIntegerField(
+        default=0, db_default=0, help_text="The judge's earlier submissions on this item. Only imported ones have any."
+    )
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["judge", "item"], name="one_answer_a_document")]
+        constraints = [models.UniqueConstraint(fields=["judge", "item", "repeat"], name="one_answer_a_document")]
         indexes = [
             models.Index(fields=["study", "id"]),
             models.Index(fields=["study", "id"], condition=~Q(comment=""), name="answers_with_comments"),

@@ -66,6 +66,9 @@ class Study(Owned):
     public_token = models.CharField(max_length=32, null=True, unique=True, help_text="Of the read-only link.")
     round = models.PositiveIntegerField(default=1, help_text="One more than that of the study which it continues.")
     series = models.CharField(max_length=32, default="", help_text="If it has other rounds, the first one's secret.")
+    imported = models.JSONField(
+        null=True, help_text="If its votes came from a file: the fields of their Setup that no option holds."
+    )
     revision = models.PositiveIntegerField(default=0, help_text="Counts every change but a new answer.")
 
     objects = StudyQuerySet.as_manager()
@@ -114,6 +117,11 @@ class Study(Owned):
     def require_phrase_votes(self) -> None:
         if self.options.design_description.unit != "phrase":
             raise UserError(f"The judges of {self} voted on whole sets of phrases, so single phrases have no grades.")
+
+    def refuse_if_imported(self, action: str) -> None:
+        """Its phrases are spelled as in the file, which could show a judge their source."""
+        if self.imported:
+            raise UserError(f"The votes of {self} came from a file, so it cannot {action}. Start a next round instead.")
 
     def source_names(self) -> list[str]:
         """By position."""

@@ -102,6 +102,7 @@ def chosen_runs(corpus: Corpus, sources: list[str], kept: list[Run]) -> list[Run
 def copy_study(study: Study, slug: str, owner: User | None = None, progress: Progress = silent) -> Created:
     """A draft with the same items and options. It has its own judges to pay, so the secret options stay behind."""
     study.refuse_if_top_up("be copied")
+    study.refuse_if_imported("be copied")
     settings = {name: value for name, value in study.settings.items() if name not in {*SECRET_OPTIONS, "unjudged"}}
     with reserved_slug(slug), hidden_study(study.corpus, slug=slug, settings=settings, size=0, owner=owner) as copy:
         made = fill_from(copy, study, [], progress)
@@ -198,7 +199,8 @@ def write(
     """Store a hidden study's sources and items."""
     options = study.options
     lengths = [[len(offer) for offer in page] for page in offers]
-    check_size(options, len(offers))
+    if not study.imported:
+        check_size(options, len(offers))
     unfair = [] if options.top_up else fairness_notes(runs, lengths)
     notes = page_notes(offers, options) + unfair + option_notes(options)
     Source.objects.bulk_create(

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from extraction.common.options import mistake
 from extraction.errors import UserError
 from judging.designs import design_of
+from judging.designs.scales import MAX_POINTS, points
 from judging.setup.criteria import MAX_CRITERIA, MAX_NAME_LENGTH
 from judging.setup.options import NOT_IN_A_TOP_UP, Options
 
@@ -155,12 +156,14 @@ def check_experts(options: Options) -> None:
             require_option(not getattr(options, name), text % name)
 
 
-def check_options(options: Options, sources: list[str]) -> None:
+def check_options(options: Options, sources: list[str], imported: bool = False) -> None:
     check_fields(options)
     if options.top_up:
         check_top_up(options)
     check_criteria(options)
     check_design(options, sources)
+    for each in [] if imported else options.by_criterion:
+        points(each.scale, most=MAX_POINTS)
     check_experts(options)
     check_crowd(options)
 

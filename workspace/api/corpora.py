@@ -150,6 +150,16 @@ def upload_source(
     )
 
 
+@router.post("/corpora/{slug:name}/votes/upload", response=STARTED)
+def upload_votes(
+    request: Call, name: str, slug: Form[str], file: File[UploadedFile], meaning: Form[schemas.MeaningIn]
+) -> Status:
+    """Make a closed study, named by slug, from a file of votes on this corpus that were collected elsewhere."""
+    corpus = access.corpus_or_404(request.user, name, change=True)
+    with uploads.received(request.user, [file]) as upload:
+        return started(starting.import_votes(upload, corpus, slug, meaning.model_dump()))
+
+
 @router.post("/corpora/{slug:name}/extract", response=STARTED)
 def extract(request: Call, name: str, body: schemas.ExtractionIn) -> Status:
     """Add a source for each method."""

@@ -13,6 +13,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 from analysis.evaluation.settings import Settings
 from analysis.grades_file import GradesWanted
 from analysis.report.structure import EPSILON
+from analysis.votes_file.options import Meaning
 from extraction.common.command import names
 from extraction.common.options import REQUIRED, Names, default_of, web_options
 from extraction.corpora.options import DOCUMENTS_ONLY, Columns
@@ -75,6 +76,7 @@ CorpusColumns = taking("CorpusColumns", Columns)
 ColumnChoices = taking("ColumnChoices", Columns, without=DOCUMENTS_ONLY)
 ScoringIn = taking("Scoring", Settings)
 GradesIn = taking("Grades", GradesWanted)
+MeaningIn = taking("Meaning", Meaning)
 ExtractionIn = taking("Extraction", Extraction)
 TrainingIn = taking("Training", Training)
 

@@ -34,7 +34,8 @@ class Checks:
         count, retired = manifest.rows["sources.jsonl"], manifest.study.retired
         # SONA's address is withheld, as it holds the token that grants credit.
         complete = replace(options, return_url=options.return_url or "https://example.org/XXXX")
-        check_options(complete, [str(position) for position in range(min(count, 1000))])
+        self.imported = bool(manifest.study.imported)  # a votes file may lack votes, and the places of sets
+        check_options(complete, [str(position) for position in range(min(count, 1000))], self.imported)
         self.designs = [design_of(each) for each in options.by_criterion]
         has = manifest.rows.__contains__
         require(has("models.jsonl") == has("model-answers.jsonl"), "a file about language models is missing.")
@@ -50,9 +51,8 @@ class Checks:
             case ModelAnswerRow(failure=""):
                 self._answer(row)
                 sets = len(row.shown) if self.options.design_description.unit == "set" else 0
-                require(
-                    len(row.places) == sets and sets in (0, len(row.scores)), "there is not one place for each set."
-                )
+                placed = len(row.places) == sets or (self.imported and not row.places)
+                require(placed and sets in (0, len(row.scores)), "there is not one place for each set.")
             case ItemRow():
                 self._item(row)
             case FinalGradeRow():
@@ -97,10 +97,12 @@ class Checks:
         require(len(votes) == len(answer.shown) == len(given), "there is not one vote for each thing shown.")
         require(max(votes, default=-1) < (pool if by_phrase else len(lists)), "a vote is for something never offered.")
         require(all(design.low <= value <= design.high for value in given), "a vote is outside the scale.")
-        require(0 < len(drawn & set(range(len(lists)))) == len(scores), "the sources drawn are wrong.")
+        known = len(drawn & set(range(len(lists)))) == len(scores)
+        require(known and (drawn or self.imported), "the sources drawn are wrong.")
         if design.description.paired:
             require(len(drawn) == 2 and sum(given) <= 1, "a preference is not for one of two sets.")
         for position, count, total in scores:
             values = [votes.get(member) for member in (lists[position] if by_phrase else [position])]
+            values = [value for value in values if value is not None] if self.imported else values
             if None in values or (count, total) != (len(values), sum(values)):  # type: ignore[arg-type]
                 raise UserError("the scores are not the sums of the votes.")

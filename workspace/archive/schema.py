@@ -55,6 +55,15 @@ class CorpusRow(Row):
     vocabulary: str = Field("", max_length=12)
 
 
+class ImportedRow(Row):
+    analysis: Literal["live", "interim", "final"]
+    closed_because: str
+    excluded: str
+    longest: Count
+    pooled: bool
+    scale_assumed: bool
+
+
 class StudyRow(Row):
     slug: str
     created: Time
@@ -67,6 +76,7 @@ class StudyRow(Row):
     round: Small = Field(1, ge=1)
     retired: list[Small]
     simulated: bool
+    imported: ImportedRow | None = None
 
 
 class Manifest(Row):
@@ -143,7 +153,7 @@ class ItemRow(Row):
 
 
 class JudgeRow(Row):
-    code: str = Field(pattern=r"^[-A-Za-z0-9_]{1,16}$")
+    code: str = Field(pattern=r"^\P{C}{1,100}$")
     created: Time
     step: Count
     done: Count
@@ -154,7 +164,7 @@ class JudgeRow(Row):
     simulated: bool
     withdrawn: bool
     neighbours: Count
-    origin: str = Field(max_length=16)
+    origin: str = Field(max_length=100)
 
 
 class PlaceRow(Row):
@@ -176,6 +186,7 @@ class AnswerRow(Row):
     attentive: bool | None
     indispensable: list[str] | None
     comment: str = ""
+    repeat: Count = 0
 
 
 class FormerAnswerRow(Row):

@@ -12,6 +12,8 @@ from django.utils.http import urlencode
 
 from analysis.evaluation.conventions import CONVENTIONS
 from analysis.evaluation.settings import EMBEDDED, FOR_GOLD, FOR_VOTES, JUDGED_TABLES, TABLES, Settings
+from analysis.votes_file.options import Meaning
+from extraction.common.options import given_values, web_options
 from extraction.corpora.options import DOCUMENTS_ONLY, ROLES, Columns, Separator
 from extraction.corpora.splits import matching
 from extraction.methods.catalogue import METHODS, TRAINABLE
@@ -82,6 +84,23 @@ class KeyphrasesForm(DocumentsForm):
 class ArchiveForm(forms.Form):
     file = Files(multiple=False, label="Archive", help_text=SIZE)
     slug = slug_field("New name (if the study’s name is already in use)", required=False)
+
+
+class VotesForm(forms.Form):
+    file = Files(
+        multiple=False,
+        label="Votes file",
+        help_text=f"A table with the columns submission, judge, document, source, phrase and value. {SIZE}",
+    )
+    slug = slug_field("Name of the study")
+
+    def __init__(self, data: Any, files: Any) -> None:
+        super().__init__(data, files)
+        self.fields |= {each.name: field_for(each) for each in web_options(Meaning)}
+        self.fields["slug"].help_text = "Use letters, digits and hyphens."
+
+    def meaning(self) -> dict[str, Any]:
+        return given_values(Meaning, self.cleaned_data)
 
 
 class ReadingForm(forms.Form):

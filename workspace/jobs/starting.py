@@ -200,6 +200,13 @@ def import_study(upload: Upload, slug: str) -> Job:
     return queue.add(upload.owner, title, tasks.import_study, quick, upload=upload.pk, slug=slug or None)
 
 
+def import_votes(upload: Upload, corpus: Corpus, slug: str, meaning: dict[str, Any]) -> Job:
+    check_study_name(slug)
+    arguments: dict[str, Any] = {"upload": upload.pk, "corpus": corpus.pk, "slug": slug, "meaning": meaning}
+    title, quick = f"Import {upload.name} as {slug}", upload.size <= QUICK_BYTES / 2 and is_small(corpus)
+    return queue.add(upload.owner, title, tasks.import_votes, quick, **arguments)
+
+
 def delete_study(user: User, study: Study, newest: int) -> Job:
     if study.state == Study.State.OPEN:
         lifecycle.pause(study)  # no judge should work on it while the job waits

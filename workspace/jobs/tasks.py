@@ -11,6 +11,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from analysis.votes_file.options import Meaning
 from extraction import storing
 from extraction.common.progress import Progress, silent
 from extraction.common.wording import count
@@ -179,6 +180,17 @@ def import_study(upload: int, slug: str | None, progress: Progress = silent) -> 
         study = archive.import_study(path, slug, file.owner, progress)
     uploads.discard(upload)
     return outcome(f"Imported the study {study}.", study=study.slug)
+
+
+def import_votes(upload: int, corpus: int, slug: str, meaning: Data, progress: Progress = silent) -> Data:
+    from analysis.votes_file import importing
+
+    file = uploads.kept(upload)
+    target = corpus_of(file.owner_id, corpus)
+    with uploads.opened(file) as path:
+        study, notes = importing.import_votes(slug, target, path, Meaning(**meaning), file.owner, progress)
+    uploads.discard(upload)
+    return outcome(importing.summary(study), notes, study=slug)
 
 
 def delete_study(study: int, newest: int, progress: Progress = silent) -> Data:

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.text import slugify
 
 from workspace import access, uploads
-from workspace.forms.corpus import ArchiveForm, CorpusForm, DocumentsForm, KeyphrasesForm, ReadingForm
+from workspace.forms.corpus import ArchiveForm, CorpusForm, DocumentsForm, KeyphrasesForm, ReadingForm, VotesForm
 from workspace.jobs import starting, tasks
 from workspace.models import Upload
 from workspace.views.common import Request, follow, mistakes_on, posted
@@ -84,3 +84,12 @@ def archive(request: Request) -> HttpResponse:
         with mistakes_on(form), uploads.received(request.user, form.cleaned_data["file"][:1]) as file:
             return follow(request, starting.import_study(file, form.cleaned_data["slug"]))
     return render(request, "workspace/import_study.html", {"form": form})
+
+
+def votes(request: Request, name: str) -> HttpResponse:
+    corpus = access.corpus_or_404(request.user, name, change=True)
+    form = VotesForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        with mistakes_on(form), uploads.received(request.user, form.cleaned_data["file"][:1]) as file:
+            return follow(request, starting.import_votes(file, corpus, form.cleaned_data["slug"], form.meaning()))
+    return render(request, "workspace/import_votes.html", {"form": form, "corpus": corpus})

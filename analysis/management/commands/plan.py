@@ -57,7 +57,7 @@ class Command(KeyJuryCommand):
             metavar="NAME",
             help="Plan for this one (default: the one that needs most).",
         )
-        add_meaning(parser, design_and_scale=False)
+        add_meaning(parser, "design", "scale", "language")
 
     def handle(self, *args: Any, **options: Any) -> None:
         from analysis.planning import PlanInputs, plan_study

@@ -25,7 +25,6 @@ from judging.models import Study
 from judging.setup.editing import wordings
 from judging.setup.options import Options
 
-OPENING = f"Judgements were collected with KeyJury {__version__}."
 TOP_UP_TESTS = (
     "Sources were compared by their judged precision, with the votes of all rounds so far. The change in the votes on "
     "the repeated phrases was used to correct for stricter or more lenient judges. Differences were tested with a "
@@ -45,13 +44,25 @@ def tables(subject: Subject) -> list[Table]:
         return []
     told = collection(study, votes) | analysis(subject)
     told["Task"] += corrections(study, "the study")
-    paragraph = " ".join([OPENING, *told.values()])
+    paragraph = " ".join([opening([study]), *told.values()])
     sheet = {**told, **details(study, votes), "Signature": signature(subject)}
     return for_paper(paragraph, sheet)
 
 
+def opening(studies: list[Study]) -> str:
+    done = "analysed" if any(each.imported for each in studies) else "collected"
+    return f"Judgements were {done} with KeyJury {__version__}."
+
+
 def collection(study: Study, votes: Votes) -> dict[str, str]:
-    """How the votes were collected."""
+    """How the votes were collected. A file does not say what its judges were asked or shown."""
+    if study.imported:
+        return {
+            "Material": material(study, votes),
+            "Task": "The votes were collected elsewhere, and imported from a file.",
+            "Who judged": judges(study, votes),
+            "What was excluded": votes.setup.excluded or "No vote of the file was excluded.",
+        }
     return {
         "Material": material(study, votes),
         "Task": task(study),
@@ -116,9 +127,10 @@ def material(study: Study, votes: Votes) -> str:
     )
     amounts = {"all": "all of its phrases", "author": "as many phrases as the author gave"}
     amount = amounts.get(options.top) or f"up to {count(int(options.top), 'phrase')}"
+    each = "" if study.imported else f" For each document, each source contributed {amount}."
     return (
         f"The study compared {count(len(votes.sources), 'source')} of keyphrases ({listing(votes.setup.labels)}) on "
-        f"{judged}{', '.join(documents)}. For each document, each source contributed {amount}."
+        f"{judged}{', '.join(documents)}.{each}"
     )
 
 
@@ -198,8 +210,9 @@ def allocation(study: Study, votes: Votes) -> str:
 def judges(study: Study, votes: Votes) -> str:
     consent = " and gave their consent" if study.options.consent and not study.simulated else ""
     who = "were simulated, not people" if study.simulated else RECRUITED[study.options.recruiter]
+    said = "" if study.imported and not study.simulated else f"Judges {who}{consent}. "
     return (
-        f"Judges {who}{consent}. The results "
+        f"{said}The results "
         f"are based on {count(len(votes), 'submission')} by {count(len(votes.judges), 'judge')} on "
         f"{count(len(votes.documents), 'document')}, where a submission is one judge's votes on one document."
     ) + models(study)
@@ -264,6 +277,9 @@ def tests(votes: Votes) -> str:
 
 
 def details(study: Study, votes: Votes) -> dict[str, str]:
+    if study.imported:
+        sources = {f"Source: {run.name}": run.signature for run in study.runs()}
+        return sources | {"Not on record": "Who the judges were, and what they were asked and shown: state these."}
     options, answers = study.options, counted(study)
     found = {
         "Instructions": in_language(study, options.instructions, design_of(options).instructions),

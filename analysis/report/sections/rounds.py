@@ -24,7 +24,7 @@ def tables(subject: Subject) -> list[Table]:
         ),
         **record.analysis(subject),
     }
-    sheet, sentences, corrected = dict(whole), [record.OPENING, whole["Rounds"]], ""
+    sheet, sentences, corrected = dict(whole), [record.opening(subject.studies), whole["Rounds"]], ""
     before: dict[str, str] = {}
     for number, each in enumerate(subject.rounds, 1):
         own = next(table.frame for table in record.tables(each) if table.name == "datasheet")
