@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 
+from django.db.models import QuerySet
+
 from extraction.models import KEY_BYTES, SubjectKey, VocabularySubject
 from extraction.text.normal import normalise
 from extraction.text.words import words
@@ -48,17 +50,23 @@ def search(corpus: int, query: str, most: int) -> list[VocabularySubject]:
     if not wanted:
         return []
 
+    def ranges(parts: list[str]) -> Iterator[QuerySet[SubjectKey]]:
+        for start in (key_of(kind, parts) for kind in (LABEL, SYNONYM, LATER_WORD)):
+            yield SubjectKey.objects.filter(corpus=corpus, key__gte=start, key__lt=start + b"\xff").order_by("key")
+
+    def frequency(word: str) -> int:
+        return sum(keys.values("key")[:MOST_KEYS_READ].count() for keys in ranges([word]))
+
     def starting(parts: list[str], limit: int) -> Iterator[tuple[bytes, int]]:
-        for kind in (LABEL, SYNONYM, LATER_WORD):
-            start = key_of(kind, parts)
-            keys = SubjectKey.objects.filter(corpus=corpus, key__gte=start, key__lt=start + b"\xff").order_by("key")
+        for keys in ranges(parts):
             yield from ((bytes(key)[1:], pk) for key, pk in keys.values_list("key", "subject")[:limit])
 
     whole = key_of(b"", wanted)
     hits = [pk for _, pk in sorted(starting(wanted, most), key=lambda hit: hit[0] != whole)]
     if len(wanted) > 1 and len(set(hits)) < most:  # perhaps the words are cut short, or stand apart
         beginnings = [f" {word}".encode() for word in wanted]
-        candidates = starting([max(wanted, key=len)], MOST_KEYS_READ)
+        rarest = min(sorted(wanted, key=len, reverse=True)[:3], key=frequency)
+        candidates = starting([rarest], MOST_KEYS_READ)
         hits += [pk for key, pk in candidates if all(each in b" " + key for each in beginnings)]
     best = list(dict.fromkeys(hits))[:most]
     subjects = VocabularySubject.objects.in_bulk(best)

@@ -22,8 +22,9 @@ document.addEventListener("change", ({ target }) => {
 // One key gives a rating and moves on to the next scale. Outside the form, it goes to the first scale without a rating.
 document.addEventListener("keydown", (event) => {
   if (!document.getElementById("keys") || event.ctrlKey || event.altKey || event.metaKey || event.repeat) return;
+  if (document.querySelector(":is(.meaning:popover-open)")) return;
   const scales = [...document.querySelectorAll(".scale:not(details:not([open]) *)")];
-  const outside = !event.target.closest("#answer") && !document.querySelector(".meaning:popover-open");
+  const outside = !event.target.closest("#answer :not(#error)");
   const row = event.target.closest(".about, .find")?.closest(".grid .rated");
   const scale = event.target.closest(".scale") ?? row?.querySelector(".scale") ?? (outside && scales.find((each) => !each.querySelector(":checked")));
   const place = scale ? scale.dataset.keys.split(" ").findIndex((keys) => [...keys].includes(event.key.toLowerCase())) : -1;

@@ -5,16 +5,18 @@ from importlib import import_module
 
 import pytest
 from django.apps import apps
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
 from extraction.corpora.tabular.columns import Columns
 from extraction.corpora.vocabulary import read_vocabulary
 from extraction.errors import UserError
 from extraction.importing import import_corpus
-from extraction.models import SubjectKey
+from extraction.models import Corpus, SubjectKey
 from extraction.subjects import search, subjects_labelled
 from judging.setup.creation import create_study
 from judging.setup.options import Options
+from tests.support.researchers import Researcher
 from workspace.archive.reading import import_study
 from workspace.archive.writing import export_study
 
@@ -69,6 +71,27 @@ def test_an_archive_keeps_the_meanings_and_the_search(tmp_path):
     study = create_study("s", imported(tmp_path, "v.ttl", FORMS["v.ttl"]).corpus, ["author"], Options()).study
     export_study(study, tmp_path / "s.zip")
     check_tea(import_study(tmp_path / "s.zip", "copy").corpus)
+
+
+@pytest.mark.parametrize("name", ["v.ttl", "v.RDF", "v.csv"])
+def test_the_page_and_the_api_read_the_meanings_too(name):
+    def files():
+        documents = SimpleUploadedFile("documents.tsv", f"Über den Tee\t<{U}2>\n".encode())
+        return {"file": documents, "vocabulary": SimpleUploadedFile(name, FORMS[name])}
+
+    ada = Researcher("ada")
+    ada.press(ada.press(ada.upload(**files()), "Read it again", language="de"), "Import 1", name="page")
+    ada.api().upload("corpora/api/upload", language="de", **files())
+    check_tea(Corpus.named("page"))
+    check_tea(Corpus.named("api"))
+
+
+def test_nothing_outside_the_file_is_read(tmp_path):
+    (tmp_path / "other.txt").write_text("outside")
+    text = f'<!DOCTYPE r [<!ENTITY e SYSTEM "{(tmp_path / "other.txt").as_uri()}">]>' + XML.replace(
+        "Sencha", "Sencha&e;"
+    )
+    check_tea(imported(tmp_path, "v.rdf", text.encode()).corpus)
 
 
 def test_a_vocabulary_from_an_earlier_release_is_indexed(tmp_path):
@@ -130,10 +153,16 @@ def test_a_search_matches_the_beginnings_of_words_and_puts_the_best_first(tmp_pa
     assert {phrase: subject.label for phrase, subject in labelled.items()} == {"c++": "C++"}
 
 
+def test_a_very_common_word_does_not_hide_a_subject(tmp_path, monkeypatch):
+    monkeypatch.setattr("extraction.subjects.MOST_KEYS_READ", 3)
+    text = "".join(f"<{U}{at}>\tGeschichte {name}\n" for at, name in enumerate([*"ABCDE", "von Zypern"]))
+    assert found(imported(tmp_path, "v.tsv", text.encode()).corpus, "gesch zyp") == ["Geschichte von Zypern"]
+
+
 @pytest.mark.parametrize("name", ["yso-archaeology.ttl", "yso-archaeology.rdf"])
 def test_annifs_skos_files_have_the_labels_of_its_tsv_file(public_data, name):
     folder = public_data / "data/formats/annif"
     skos, plain = read_vocabulary(folder / name), read_vocabulary(folder / "subjects.tsv")
     skos.choose_labels("fi"), plain.choose_labels("fi")
-    assert skos.labels == plain.labels
+    assert skos.labels.items() > plain.labels.items() and (len(skos.labels), len(plain.labels)) == (130, 125)
     assert ("palsamointi", "", ["balsamointi"], []) in [subject[1:] for subject in skos.subjects()]

@@ -77,8 +77,8 @@ def indispensable(subject: Subject, sample: Occurrences | None) -> Table:
 def added(subject: Subject, studies: list[Study]) -> Table:
     key = duplicate_key(studies[0].options, studies[0].corpus)
     rows = pd.DataFrame([each for study in studies for each in added_phrases(study, key)], columns=Added._fields)
-    documents = subject.votes.submissions.set_index("id")["document"]
-    groups = rows.assign(document=rows["submission"].map(documents)).groupby(["document", "key"], observed=True)
+    documents = subject.votes.submissions.set_index("id")["document"].map(dict(enumerate(subject.votes.documents)))
+    groups = rows.assign(document=rows["submission"].map(documents)).groupby(["document", "key"])
     frame = groups.agg(phrase=("phrase", "first"), judges=("judge", "size")).reset_index().drop(columns="key")
     return Table(
         "added_phrases",
