@@ -91,7 +91,7 @@ def read_off(votes: Votes, by_model: bool, spellings: Spellings) -> list[Submiss
             raise each.fault(
                 f"has two different votes on {phrase!r}. If its sources were judged separately, give each of them "
                 "its own submission, and name it in a column sources.",
-                "If a phrase was excluded for one source, export the votes with --uncleansed.",
+                command="If a phrase was excluded for one source, export the votes with --uncleansed.",
             )
         each.lists[source][phrase] = rank
     for each in found if votes.design.paired else []:

@@ -115,6 +115,10 @@ def check_slug_free(slug: str) -> None:
     check_free(lock_name(slug))
 
 
+def is_slug_taken(slug: str) -> bool:
+    return Study.objects.ready().filter(slug=slug).exists() or is_reserved(lock_name(slug))
+
+
 def is_being_built(study: Study) -> bool:
     return study.state == Study.State.BUILDING and is_reserved(lock_name(study.slug))
 

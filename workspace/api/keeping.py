@@ -44,9 +44,9 @@ def save_consensus(request: Call, slug: str, body: Consensus) -> Run:
 
 
 @router.get("/studies/{slug:slug}/archive", openapi_extra=ARCHIVE)
-def download_archive(request: Call, slug: str, texts: bool = True) -> FileResponse:
-    """The study's archive, for its owner. With texts=false, it leaves out the documents' texts."""
-    return archive_file(request, access.study_or_404(request, slug, change=True), texts)
+def download_archive(request: Call, slug: str, texts: bool = True, all_rounds: bool = False) -> FileResponse:
+    """The study's archive, for its owner. With texts=false, it has no texts. With all_rounds, it has every round."""
+    return archive_file(request, access.study_or_404(request, slug, change=True), texts, all_rounds)
 
 
 @router.post("/studies/{slug:slug}/delete", response=STARTED)

@@ -15,8 +15,8 @@ from workspace.archive.schema import (
     FinalGradeRow,
     ItemRow,
     JudgeRow,
-    Manifest,
     ModelAnswerRow,
+    Round,
     RunRow,
     SourceRow,
 )
@@ -25,9 +25,9 @@ from workspace.archive.schema import (
 class Checks:
     """Takes the rows in the archive's order, once their references are known to exist."""
 
-    def __init__(self, manifest: Manifest, options: Options) -> None:
-        self.manifest, self.options = manifest, options
-        self.runs: list[str] = []
+    def __init__(self, manifest: Round, options: Options, runs: list[str]) -> None:
+        """All the rounds of an archive share the list of `runs`, which is filled with their names."""
+        self.manifest, self.options, self.runs = manifest, options, runs
         self.sources: list[str] = []
         self.items: list[tuple[int, list[list[int]]]] = []
         self.documents: set[int] = set()

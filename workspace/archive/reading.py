@@ -2,14 +2,14 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import fields
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import IntegrityError, connection
+from django.db import IntegrityError, connection, transaction
 from django.db.models import DateTimeField, JSONField, Model
 from pydantic import TypeAdapter, ValidationError
 
@@ -20,11 +20,21 @@ from extraction.errors import UserError
 from extraction.models import Document, Run, VocabularySubject
 from extraction.storing import as_json, index_subjects, insert, is_name_taken, new_corpus
 from judging.models import Item, Study, new_secret
-from judging.setup.creation import hidden_study, reserved_slug
+from judging.setup.creation import hidden_study, is_slug_taken, reserved_slug
 from judging.setup.options import SECRET_OPTIONS, Options
 from judging.setup.validation import require
 from workspace.archive.checks import Checks
-from workspace.archive.schema import FORMAT, MANIFEST, REFERENCED, VERSION, Manifest, Part
+from workspace.archive.schema import (
+    FORMAT,
+    MANIFEST,
+    OF_CORPUS,
+    ONE_ROUND,
+    REFERENCED,
+    SEVERAL_ROUNDS,
+    Manifest,
+    Part,
+    Round,
+)
 
 MAX_LINE = 80 * MB  # the longest document, with every character escaped
 ESCAPED_NUL = re.compile(rb"\\u0000|(\\.)")
@@ -33,33 +43,61 @@ ESCAPED_NUL = re.compile(rb"\\u0000|(\\.)")
 def import_study(
     path: str | Path, slug: str | None = None, owner: User | None = None, progress: Progress = silent
 ) -> Study:
-    """The study comes with a corpus of its own, and a new secret. Both stay hidden until they are whole."""
+    """The study and any other rounds come with a corpus of their own, and new secrets. All stay hidden until whole."""
     archive = Path(path).name
-    with files_of(path) as listed:
+    with files_of(path) as listed, ExitStack() as reservations:
         files = {file.path.name: file for file in listed}
         manifest = _manifest(archive, files)
+        rounds, runs = [manifest, *manifest.rounds], list[str]()
         with _reporting_damage(archive, lambda: MANIFEST):
-            checks = Checks(manifest, _options(manifest.study.settings))
-        slug = slug or manifest.study.slug
-        record = manifest.study.model_dump(exclude={"slug", "state", "created"})
-        with reserved_slug(slug):
-            with (
-                new_corpus(**_corpus(manifest), owner=owner) as corpus,
-                hidden_study(corpus, slug=slug, size=manifest.rows["items.jsonl"], owner=owner, **record) as study,
-            ):
-                _Loader(archive, manifest, checks, study, progress).load(files)
-                for source in study.sources.filter(name="").select_related("run"):
-                    source.name, source.label = source.run.name, source.run.label
-                    source.save()
-                for invitation in study.invitations.all():  # an archive holds no links
-                    invitation.token = new_secret()
-                    invitation.save()
-            # Judges would find no text to read, or no way back to their pay.
-            unfit = not manifest.texts or manifest.withheld or checks.options.recruiter
-            state = Study.State.PAUSED if unfit and manifest.study.state == Study.State.OPEN else manifest.study.state
-            Item.update_statistics()
-            study.change(state=state, created=manifest.study.created)
-    return study
+            checks = [Checks(each, _options(each.study.settings), runs) for each in rounds]
+        slugs = [slug or manifest.study.slug]
+        reservations.enter_context(reserved_slug(slugs[0]))
+        for each in manifest.rounds:
+            slugs.append(_free_name(each.study.slug, lambda name: name in slugs or is_slug_taken(name)))
+            reservations.enter_context(reserved_slug(slugs[-1]))
+        studies: list[Study] = []
+        with new_corpus(**_corpus(manifest), owner=owner) as corpus, ExitStack() as hidden:
+            loader = _Loader(archive, files, sum(each.rows[p.file] for each in rounds for p in each.parts), progress)
+            for each, name, check in zip(rounds, slugs, checks, strict=True):
+                record = each.study.model_dump(exclude={"state", "created"}) | {"slug": name, "owner": owner}
+                studies.append(hidden.enter_context(hidden_study(corpus, size=each.rows["items.jsonl"], **record)))
+                loader.load(each, check, studies[-1])
+                _complete(studies[-1])
+        Item.update_statistics()
+        with transaction.atomic():
+            for each, study in zip(rounds, studies, strict=True):
+                # Judges would find no text to read, or no way back to their pay.
+                unfit = not manifest.texts or each.withheld or study.options.recruiter
+                study.change(
+                    state=Study.State.PAUSED if unfit and each.study.state == Study.State.OPEN else each.study.state,
+                    created=each.study.created,
+                    series=studies[0].secret if manifest.rounds else "",
+                    corpus_digest=each.digest or corpus.digest,
+                )
+    return studies[0]
+
+
+def summary(study: Study) -> str:
+    others = [each.slug for each in study.rounds().exclude(pk=study.pk)]
+    return (
+        f"Imported the study {study} ({study.get_state_display().lower()}) with the corpus {study.corpus}. "
+        f"Documents: {study.size:,}. Submissions: {study.answers.count():,}."
+    ) + (f" Its other rounds: {', '.join(others)}." if others else "")
+
+
+def _complete(study: Study) -> None:
+    for source in study.sources.filter(name="").select_related("run"):
+        source.name, source.label = source.run.name, source.run.label
+        source.save()
+    for invitation in study.invitations.all():  # an archive holds no links
+        invitation.token = new_secret()
+        invitation.save()
+
+
+def _free_name(own: str, is_taken: Callable[[str], bool]) -> str:
+    """It takes a number where it is in use."""
+    return next(name for name in chain([own], (f"{own[:52]}-{number}" for number in count(2))) if not is_taken(name))
 
 
 @contextmanager
@@ -85,15 +123,19 @@ def _manifest(archive: str, files: dict[str, File]) -> Manifest:
         head = TypeAdapter(dict[str, Any]).validate_json(data)
     if head.get("format") != FORMAT:
         raise UserError(f"{archive} is not a study's archive.", command="Make one with `keyjury export_study`.")
-    if head.get("version") != VERSION:
+    if head.get("version") not in (ONE_ROUND, SEVERAL_ROUNDS):
         raise UserError(
             f"{archive} has version {printable(str(head.get('version')), 20)} of the archive format, and this KeyJury "
-            f"reads version {VERSION}. Upgrade KeyJury."
+            f"reads versions up to {SEVERAL_ROUNDS}. Upgrade KeyJury."
         )
     with _reporting_damage(archive, lambda: MANIFEST):
         manifest = Manifest.model_validate_json(data)
-        for part in manifest.parts:
-            require(part.file in files and part.file in manifest.rows, f"{part.file} is missing.")
+        rounds = [manifest, *manifest.rounds]
+        require(len({each.prefix for each in rounds}) == len(rounds), "two rounds have the same files.")
+        for each in rounds:
+            for part in each.parts:
+                name = each.prefix + part.file
+                require(name in files and part.file in each.rows, f"{name} is missing.")
     return manifest
 
 
@@ -104,56 +146,57 @@ def _options(settings: dict[str, Any]) -> Options:
 
 
 def _corpus(manifest: Manifest) -> dict[str, Any]:
-    """Its fields. It takes a number where its name is in use."""
+    """Its fields."""
     own = manifest.corpus.name
-    names = chain([own], (f"{own[:52]}-{number}" for number in count(2)))
-    name = next(free for free in names if not is_name_taken(free))
+    name = _free_name(own, is_name_taken)
     naming = {"name": name, "former_name": "" if name == own else own}
     return manifest.corpus.model_dump() | naming | {"size": manifest.rows["documents.jsonl"]}
 
 
 class _Loader:
-    def __init__(self, archive: str, manifest: Manifest, checks: Checks, study: Study, progress: Progress) -> None:
-        self.archive, self.manifest, self.checks, self.study, self.progress = archive, manifest, checks, study, progress
+    def __init__(self, archive: str, files: dict[str, File], total: int, progress: Progress) -> None:
+        self.archive, self.files, self.total, self.progress = archive, files, total, progress
         self.keys: dict[type[Model], list[int]] = {}
-        self.done, self.total = 0, sum(manifest.rows[part.file] for part in manifest.parts)
+        self.done = 0
 
-    def load(self, files: dict[str, File]) -> None:
-        for part in self.manifest.parts:
+    def load(self, one: Round, checks: Checks, study: Study) -> None:
+        self.keys = {model: self.keys.get(model, []) if model in OF_CORPUS else [] for model in REFERENCED}
+        for part in one.parts:
+            name = one.prefix + part.file
             of_corpus = part.model in (Document, Run, VocabularySubject)
-            parent = {"corpus_id": self.study.corpus_id} if of_corpus else {"study_id": self.study.pk}
+            parent = {"corpus_id": study.corpus_id} if of_corpus else {"study_id": study.pk}
             given = {**parent, "ready": True}
             others = [f for f in part.model._meta.concrete_fields if not f.primary_key and f not in part.fields]
             constants = [given.get(field.attname, field.get_default()) for field in others]
-            rows = ([*values, *constants] for values in self._rows(part, files[part.file]))
+            rows = ([*values, *constants] for values in self._rows(part, name, one.rows[part.file], checks))
             try:
                 insert(part.model, [field.attname for field in [*part.fields, *others]], rows)
             except IntegrityError as error:
                 raise UserError(
-                    f"{self.archive} is damaged: {part.file} holds rows that repeat or contradict each other. "
+                    f"{self.archive} is damaged: {name} holds rows that repeat or contradict each other. "
                     "Export the study again."
                 ) from error
             if part.model is VocabularySubject:
-                index_subjects(self.study.corpus)
+                index_subjects(study.corpus)
             if part.model in REFERENCED:
                 stored = part.model._default_manager.filter(**parent).order_by("pk")
                 self.keys[part.model] = list(stored.values_list("pk", flat=True))
 
-    def _rows(self, part: Part, file: File) -> Iterator[list[Any]]:
+    def _rows(self, part: Part, file: str, expected: int, checks: Checks) -> Iterator[list[Any]]:
         converters = [(field.name, self._converter(field)) for field in part.fields]
         number = 0
-        for number, line in enumerate(io.BytesIO(file.read()), 1):
-            with _reporting_damage(self.archive, lambda: f"{part.file}, line {number}"):  # noqa: B023
+        for number, line in enumerate(io.BytesIO(self.files[file].read()), 1):
+            with _reporting_damage(self.archive, lambda: f"{file}, line {number}"):  # noqa: B023
                 require(len(line) <= MAX_LINE, "the line is too long.")
                 row = part.row.model_validate_json(_without_nul(line))
                 values = [None if (value := getattr(row, name)) is None else to(value) for name, to in converters]
-                self.checks.check(row)
+                checks.check(row)
             yield values
             if (done := self.done + number) % 1000 == 0:
                 self.progress(done, max(done, self.total))
         self.done += number
-        with _reporting_damage(self.archive, lambda: part.file):
-            require(number == self.manifest.rows[part.file], f"{self.manifest.rows[part.file]:,} lines were expected.")
+        with _reporting_damage(self.archive, lambda: file):
+            require(number == expected, f"{expected:,} lines were expected.")
 
     def _converter(self, field: Any) -> Callable[[Any], Any]:
         """From a value in the archive to one for the database."""

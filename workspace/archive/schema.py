@@ -31,7 +31,8 @@ from judging.models import (
     Study,
 )
 
-FORMAT, VERSION = "keyjury-study", 1
+FORMAT = "keyjury-study"
+ONE_ROUND, SEVERAL_ROUNDS = 1, 2  # its versions; a release that knows only the first must not drop rounds in silence
 MANIFEST = "study.json"
 # Earlier archives have a run's method and parameters only in its signature.
 _earlier = import_module("extraction.migrations.0005_run_parameters")
@@ -79,19 +80,30 @@ class StudyRow(Row):
     imported: ImportedRow | None = None
 
 
-class Manifest(Row):
+class Round(Row):
+    study: StudyRow
+    withheld: list[str]
+    rows: dict[str, Count]
+    prefix: str = Field("", pattern=r"^(round-\d{1,4}-)?$")  # of its files' names
+    digest: str | None = Field(None, max_length=64)  # of the corpus, as it was when the round was made
+
+    @property
+    def parts(self) -> list["Part"]:
+        """The corpus's parts belong to the round without a prefix."""
+        own = [part for part in PARTS if not (self.prefix and part.model in OF_CORPUS)]
+        return [part for part in own if part.file in self.rows or not part.optional]
+
+
+class Manifest(Round):
+    """It describes the study that was named for the export, and lists any other rounds."""
+
     format: str
     version: int
     keyjury: str
     texts: bool
-    withheld: list[str]
     corpus: CorpusRow
-    study: StudyRow
-    rows: dict[str, Count]
-
-    @property
-    def parts(self) -> list["Part"]:
-        return [part for part in PARTS if part.file in self.rows or not part.optional]
+    prefix: Literal[""] = ""
+    rounds: list[Round] = Field([], max_length=1000)
 
 
 class DocumentRow(Row):
@@ -306,3 +318,4 @@ PARTS = [
     Part("model-answers.jsonl", ModelAnswer, ModelAnswerRow, optional=True),
 ]
 REFERENCED = {field.related_model for part in PARTS for field in part.fields if field.is_relation}
+OF_CORPUS = (Document, VocabularySubject, Run, PhraseList)

@@ -1,7 +1,7 @@
 import json
 import os
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -35,9 +35,10 @@ from judging.setup.options import SECRET_OPTIONS
 from workspace.archive.schema import (
     FORMAT,
     MANIFEST,
+    ONE_ROUND,
     PARTS,
     REFERENCED,
-    VERSION,
+    SEVERAL_ROUNDS,
     Part,
     StudyRow,
 )
@@ -52,17 +53,22 @@ def export_study(
     texts: bool = True,
     recruiter_ids: bool = False,
     sees_corpus: bool = False,
+    rounds: Iterable[Study] = (),
 ) -> None:
-    """Write the archive to a path, where it appears whole or not at all, or to an open binary file."""
+    """Write the archive to a path, where it appears whole or not at all, or to an open binary file.
+
+    `rounds` go into it too, apart from drafts.
+    """
+    studies = [study, *(each for each in rounds if each != study and each.state != Study.State.DRAFT)]
     if not isinstance(file, str | Path):
-        return _write(study, file, texts, recruiter_ids, sees_corpus)
+        return _write(studies, file, texts, recruiter_ids, sees_corpus)
     path = Path(file)
     if path.exists() and not path.is_file():
         raise UserError(f"{path} is a folder or a device. Name a file, such as {study.slug}.zip.")
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         with partial.open("wb") as stream:
-            _write(study, stream, texts, recruiter_ids, sees_corpus)
+            _write(studies, stream, texts, recruiter_ids, sees_corpus)
             stream.flush()
             os.fsync(stream.fileno())  # the study may be deleted next
         partial.replace(path)
@@ -87,57 +93,69 @@ def snapshot() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
-def _write(study: Study, stream: IO[bytes], texts: bool, recruiter_ids: bool, sees_corpus: bool) -> None:
+def _write(studies: list[Study], stream: IO[bytes], texts: bool, recruiter_ids: bool, sees_corpus: bool) -> None:
     with snapshot(), zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
-        study = Study.objects.select_related("corpus").get(pk=study.pk)
-        contents, counts = contents_of(study, sees_corpus), {}
+        studies = [Study.objects.select_related("corpus").get(pk=each.pk) for each in studies]
+        corpus, shared, rounds = studies[0].corpus, corpus_contents(studies, sees_corpus), []
         numbers: dict[type[Model], dict[int, int]] = {}
-        for part in PARTS:
-            if part.model in (Interruption, Invitation, Duty) and not recruiter_ids:
-                continue
-            if part.model is VocabularySubject and not study.corpus.vocabulary:
-                continue
-            if part.model in (ModelJudge, ModelAnswer) and not contents[ModelJudge].exists():
-                continue
-            rows = _rows(part, contents[part.model], numbers)
-            if part.model is Document and not texts:
-                rows = _without_texts(rows, contents[Document])
-            if part.model is Judge and not recruiter_ids:
-                rows = ({**row, "recruiter_id": ""} for row in rows)
-            counts[part.file] = _write_lines(archive, part.file, rows)
-        record = {name: getattr(study, name) for name in StudyRow.model_fields}
-        record["settings"] = {
-            name: value for name, value in sorted(study.settings.items()) if name not in SECRET_OPTIONS
-        }
+        for number, study in enumerate(studies):
+            prefix, counts = f"round-{number}-" if number else "", {}
+            contents = contents_of(study) | ({} if number else shared)
+            for part in PARTS:
+                if part.model not in contents:
+                    continue
+                if part.model in (Interruption, Invitation, Duty) and not recruiter_ids:
+                    continue
+                if part.model is VocabularySubject and not corpus.vocabulary:
+                    continue
+                if part.model in (ModelJudge, ModelAnswer) and not contents[ModelJudge].exists():
+                    continue
+                rows = _rows(part, contents[part.model], numbers)
+                if part.model is Document and not texts:
+                    rows = _without_texts(rows, contents[Document])
+                if part.model is Judge and not recruiter_ids:
+                    rows = ({**row, "recruiter_id": ""} for row in rows)
+                counts[part.file] = _write_lines(archive, prefix + part.file, rows)
+            own = {"prefix": prefix, "digest": study.corpus_digest} if number else {}
+            rounds.append({**own, **_described(study), "rows": counts})
         manifest = {
             "format": FORMAT,
-            "version": VERSION,
+            "version": SEVERAL_ROUNDS if rounds[1:] else ONE_ROUND,
             "keyjury": __version__,
-            "texts": texts and contents[Document].exclude(title="", text="").exists(),
-            "withheld": sorted(SECRET_OPTIONS & set(study.settings)),
+            "texts": texts and shared[Document].exclude(title="", text="").exists(),
             "corpus": {
-                "name": study.corpus.cited_name,
-                "format": study.corpus.format,
-                "digest": study.corpus_digest,
-                **study.corpus.signature_parts(),
+                "name": corpus.cited_name,
+                "format": corpus.format,
+                "digest": studies[0].corpus_digest,
+                **corpus.signature_parts(),
             },
-            "study": record,
-            "rows": counts,
+            **rounds[0],
+            "rounds": rounds[1:],
         }
         archive.writestr(MANIFEST, json.dumps(manifest, ensure_ascii=False, default=datetime.isoformat, indent=2))
 
 
-def contents_of(study: Study, sees_corpus: bool) -> dict[type[Model], QuerySet[Any]]:
-    """The study's own documents and sources, and the author's keyphrases, which reports take as gold, if in reach."""
-    documents = Document.objects.filter(pk__in=study.items.values("document"))
-    runs = [*study.sources.values_list("run", flat=True)]
-    if author := study.reachable_sources(sees_corpus).get(AUTHOR):
-        runs.append(author.pk)
+def _described(study: Study) -> dict[str, Any]:
+    record = {name: getattr(study, name) for name in StudyRow.model_fields}
+    record["settings"] = {name: value for name, value in sorted(study.settings.items()) if name not in SECRET_OPTIONS}
+    return {"study": record, "withheld": sorted(SECRET_OPTIONS & set(study.settings))}
+
+
+def corpus_contents(studies: list[Study], sees_corpus: bool) -> dict[type[Model], QuerySet[Any]]:
+    """The studies' own documents and sources, and the author's keyphrases, which reports take as gold, if in reach."""
+    documents = Item.objects.filter(study__in=studies).values("document")
+    runs = [*Source.objects.filter(study__in=studies).values_list("run", flat=True)]
+    runs += [author.pk for each in studies if (author := each.reachable_sources(sees_corpus).get(AUTHOR))]
     return {
-        Document: documents,
-        VocabularySubject: study.corpus.subjects.all(),
+        Document: Document.objects.filter(pk__in=documents),
+        VocabularySubject: studies[0].corpus.subjects.all(),
         Run: Run.objects.filter(pk__in=runs),
-        PhraseList: PhraseList.objects.filter(run__in=runs, document__in=study.items.values("document")),
+        PhraseList: PhraseList.objects.filter(run__in=runs, document__in=documents),
+    }
+
+
+def contents_of(study: Study) -> dict[type[Model], QuerySet[Any]]:
+    return {
         Source: study.sources.all(),
         Item: study.items.all(),
         Judge: study.judges.all(),

@@ -179,7 +179,7 @@ def import_study(upload: int, slug: str | None, progress: Progress = silent) -> 
     with uploads.opened(file) as path:
         study = archive.import_study(path, slug, file.owner, progress)
     uploads.discard(upload)
-    return outcome(f"Imported the study {study}.", study=study.slug)
+    return outcome(archive.summary(study), study=study.slug)
 
 
 def import_votes(upload: int, corpus: int, slug: str, meaning: Data, progress: Progress = silent) -> Data:

@@ -174,11 +174,12 @@ def newest_submission(study: Study) -> int:
     return study.answers.aggregate(newest=Max("id"))["newest"] or 0
 
 
-def archive_file(request: Request, study: Study, texts: bool) -> FileResponse:
+def archive_file(request: Request, study: Study, texts: bool, all_rounds: bool) -> FileResponse:
     from workspace.archive import export_study
 
     file = TemporaryFile()  # noqa: SIM115 - the response streams it, then closes it
-    export_study(study, file, texts=texts, sees_corpus=access.may_see_corpus(request, study))
+    rounds = study.rounds().owned_by(request.user) if all_rounds or study.options.top_up else []
+    export_study(study, file, texts=texts, sees_corpus=access.may_see_corpus(request, study), rounds=rounds)
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=f"{study.slug}.zip")
 
@@ -186,7 +187,7 @@ def archive_file(request: Request, study: Study, texts: bool) -> FileResponse:
 def archive(request: Request, slug: str) -> FileResponse:
     study = access.study_or_404(request, slug, change=True)
     newest = newest_submission(study)
-    response = archive_file(request, study, request.GET.get("texts") != "no")
+    response = archive_file(request, study, request.GET.get("texts") != "no", request.GET.get("rounds") == "all")
     request.session[f"archived-{study.pk}"] = newest
     return response
 

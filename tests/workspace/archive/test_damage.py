@@ -54,7 +54,7 @@ def stored():
 
 
 FAULTS = [
-    (["study.json", 0, "version"], 2, "version 2 of the archive format"),
+    (["study.json", 0, "version"], 3, "version 3 of the archive format"),
     (["study.json", 0, "format"], "other", "not a study's archive"),
     (["study.json", 0, "study", "settings", "design"], "other", "study.json: design"),
     (["study.json", 0, "study", "settings", "return_url"], "https://example.org/", "option return_url is unknown"),

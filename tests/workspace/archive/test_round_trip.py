@@ -76,7 +76,7 @@ def test_an_imported_study_gives_the_same_report(tmp_path, options):
 
 def test_every_field_is_archived_or_withheld_on_purpose():
     withheld = {"id", "owner", "study", "corpus", "ready", "network", "secret", "public_token", "revision", "size"}
-    withheld |= {"series", "deleted", "corpus_digest"}  # the digest is in the manifest
+    withheld |= {"token", "series", "deleted", "corpus_digest"}  # the digest is in the manifest
     for model, row in [(Study, StudyRow), *((part.model, part.row) for part in PARTS)]:
         assert {field.name for field in model._meta.concrete_fields} - withheld == set(row.model_fields)
     local = {"created", "former_name"}

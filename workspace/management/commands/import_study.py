@@ -13,13 +13,10 @@ class Command(KeyJuryCommand):
         parser.add_argument("--owner", metavar="USER", help="The researcher who will own it (default: all superusers).")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from workspace.archive import import_study
+        from workspace.archive import import_study, summary
 
         with self.progress("Importing") as progress:
             study = import_study(options["file"], options["slug"], researcher(options["owner"]), progress)
         if study.state == study.State.PAUSED and study.options.recruiter:
             self.say("An archive holds no completion code, return address or invitations, which recruited judges need.")
-        self.say(
-            f"Imported the study {study} ({study.get_state_display().lower()}) with the corpus {study.corpus}. "
-            f"Documents: {study.size:,}. Submissions: {study.answers.count():,}."
-        )
+        self.say(summary(study))
