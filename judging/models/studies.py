@@ -102,9 +102,8 @@ class Study(Owned):
         return Study.objects.ready().filter(same).order_by("round", "created")
 
     def rounds_so_far(self) -> list["Study"]:
-        """The study and the rounds before it."""
-        rounds = list(self.rounds())
-        return rounds[: rounds.index(self) + 1]
+        """The study and the rounds that there were when it was made."""
+        return list(self.rounds().filter(round__lte=self.round, created__lte=self.created))
 
     def refuse_if_top_up(self, action: str) -> None:
         """For whatever needs each source's whole list. `action` follows "it cannot"."""

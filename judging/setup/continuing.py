@@ -58,7 +58,7 @@ def pooling_notes(study: Study, other: Study) -> list[Note]:
 
 def round_notes(study: Study, earlier: Study) -> list[Note]:
     options, before, notes = study.options, earlier.options, []
-    known = version_keys(earlier)
+    known = {key for each in (earlier.rounds() if options.top_up else [earlier]) for key in version_keys(each)}
     if new := [f"{run.name} (version {run.version})" for run in study.runs() if run.version_key not in known]:
         notes.append(Note(f"New in this round: {', '.join(new)}."))
     if found := pooling_notes(study, earlier):

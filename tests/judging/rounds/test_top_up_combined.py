@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from django.core.management import CommandError
 
 from judging import exclusions
 from judging.dispatch import fields
@@ -118,3 +119,41 @@ def test_the_ordinary_verdict_is_the_same_with_and_without_top_ups():
     simulate(top_up(slug="third"), 8, 4)
     after = [tables("report", "pilot"), tables("report", "main", "--pool")], keyjury("export_votes", "main", "--pool")
     assert after == before
+
+
+def test_a_round_that_continues_the_pilot_later_leaves_a_finished_leaderboard_alone():
+    corpus = by_people().corpus
+    cast_votes(top_up(), lambda phrase: 0)
+    add_version(corpus, ALL, phrase="another idea")
+    cast_votes(top_up(slug="third"), lambda phrase: int("another" in phrase))
+    before = board("third")
+    keyjury("create_study", "main", "--continues", "pilot")
+    cast_votes(Study.named("main"), lambda phrase: 1, "bob")
+    assert board("third") == before and before["mine@v2"] == (0.2, 0.2, 2)
+
+
+def test_its_files_read_back_give_no_verdict_from_its_pages(tmp_path):
+    by_people()
+    cast_votes(top_up(), lambda phrase: int("idea" in phrase))
+    (tmp_path / "votes.csv").write_text(keyjury("export_votes", "next"))
+    with pytest.raises(CommandError, match="only parts of the sources' lists"):
+        keyjury("import_votes", "again", tmp_path / "votes.csv", "--corpus", "news")
+    keyjury("export_study", "next", tmp_path / "next.zip")
+    keyjury("import_study", tmp_path / "next.zip", "--slug", "copy")
+    assert "comparisons" not in tables("report", "copy")
+    # Without the pilot, only the two phrases of each page are known.
+    assert board("copy") == {"mine": (0.2, 1, 1), "author": (0, 1, 0), "synonym": (0, 0.8, 0)}
+
+
+def test_votes_from_elsewhere_can_be_topped_up(tmp_path):
+    corpus = make_corpus(2, ["author", "synonym"])
+    lines = ["submission,judge,document,source,phrase,value"]
+    for key in ("d1", "d2"):
+        for source, word in {"author": "amber", "synonym": "birch"}.items():
+            lines += [f"{key},ann,{key},{source},{word} {key}n{rank},{rank % 2}" for rank in range(5)]
+    (tmp_path / "votes.csv").write_text("\n".join(lines))
+    keyjury("import_votes", "pilot", tmp_path / "votes.csv", "--corpus", "news")
+    add_version(corpus)
+    assert sorted(Browser(top_up()).finish()) == ["d1", "d2"]
+    assert [Study.named(slug).state for slug in ("pilot", "next")] == ["closed", "closed"]
+    assert {row["judged"] for row in tables("report", "next")["leaderboard"]} == {1}
