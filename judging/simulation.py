@@ -157,9 +157,10 @@ def unit_rates(
     """What several sources offer is as good as they are on average."""
     found = []
     for unit in units:
-        sources = unit.members or assignment.sources
+        sources, known = unit.members or assignment.sources, None
         if kind == "phrase" and unit.members:
             sources = [at for at in assignment.sources if unit.members[0] in assignment.item.lists[at]]
-        rate = sum(rates[at] for at in sources) / len(sources)
-        found.append(DECOY_RATE if unit.decoy else repeats.get((assignment.item.pk, unit.members[0]), rate))
+            known = repeats.get((assignment.item.pk, unit.members[0]))
+        rate = sum(rates[at] for at in sources) / len(sources) if known is None else known
+        found.append(DECOY_RATE if unit.decoy else rate)
     return found

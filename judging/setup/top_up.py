@@ -100,7 +100,7 @@ def plan_top_up(earlier: Study, new: list[Run], options: Options) -> TopUp:
     if learned:
         notes.append(Note(f"Left out {count(len(learned), 'document')} used to train {listing(seen)}."))
     if options.attention_checks and len(pages) == 1:
-        options = replace(options, attention_checks=0)
+        options = replace(options, attention_checks=False)
         notes.append(Note("This round has no attention checks, because they take phrases from a second document."))
     each = enough * len(options.by_criterion)
     cost = Cost(len(pages), enough, each * shown, each * repeated, len(runs), len(tops), each * pooled)

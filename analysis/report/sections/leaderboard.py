@@ -102,5 +102,5 @@ def finding(beaten: dict[str, list[str]], best: list[str], labels: dict[str, str
 
 def progress(study: Study) -> str:
     needed = study.size * study.options.per_document
-    done = needed - sum(incomplete(study).values_list("wanted", flat=True))
+    done = needed - sum(incomplete(study).values_list("wanted", flat=True))  # type: ignore[misc]
     return f"{done:,} of {count(needed, 'submission')} so far. Winners are named when all are in."

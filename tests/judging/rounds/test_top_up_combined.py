@@ -62,7 +62,7 @@ def test_an_invited_panel_returns_by_its_first_links():
     assert {judge.code for judge in later.judges.all()} == {judge.code for judge in study.judges.all()}
 
 
-@pytest.mark.parametrize("options", [{"attention_checks": 2}, {"per_judge": 3}, {"sources_per_page": 2}])
+@pytest.mark.parametrize("options", [{"attention_checks": True}, {"per_judge": 3}, {"sources_per_page": 2}])
 def test_one_changed_document_needs_no_further_option(options):
     study = make_study("pilot", make_corpus(3), **options)
     cast_votes(study, lambda phrase: 1)
