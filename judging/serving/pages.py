@@ -90,7 +90,7 @@ def question(assignment: Assignment, judge: Judge, ticket: Ticket | None = None,
     if study.options.recruiter == "invitation" and "preview" not in context:
         has_list = study.options.assign_by or study.options.panel
         template = "invited.jinja"
-        defaults |= {"corrects": corrects, "left": progress.documents_left(study, judge)[0] if has_list else None}
+        defaults["left"] = progress.documents_left(study, judge)[0] if has_list else None
     response = render(
         template,
         study=study,
@@ -102,6 +102,7 @@ def question(assignment: Assignment, judge: Judge, ticket: Ticket | None = None,
         document=document,
         blocks=blocks,
         meanings=subjects.meanings(assignment),
+        corrects=corrects,
         keeps_draft=not (answered or corrects or "preview" in context or assignment.item.position < 0),
         occurrences=found,
         long=len(document.text) > text_layout.LONG,

@@ -31,7 +31,7 @@ class Expert(Visitor):
     def __init__(self, study, name, *covers):
         (invitation,) = invite(study, [name], covers)
         super().__init__(study, f"?invitation={invitation.token}")
-        self.answers_url = f"{study.judges_path}answers/"
+        self.study, self.answers_url = study, f"{study.judges_path}answers/"
 
     def answers(self):
         return self.open(self.answers_url)

@@ -16,10 +16,11 @@ from judging import exclusions, lifecycle
 from judging.dispatch import fields, progress
 from judging.dispatch.payments import payments
 from judging.dispatch.recruiting import invite
-from judging.models import Duty
+from judging.models import Duty, Study
 from judging.setup.creation import create_study
 from judging.setup.editing import edit_study
 from judging.simulation import simulate
+from tests.judging.rounds.test_top_up import add_version
 from tests.support.experts import Expert, amounts, field_study, lists_of
 from tests.support.factories import SOURCES
 from workspace.archive import export_study, import_study
@@ -156,6 +157,28 @@ def test_a_next_round_keeps_the_fields_and_asks_nobody_the_same_page_again():
     ann.start()
     earlier = ann.open(ann.answers().all("//a[contains(., 'round 1')]/@href")[0])
     assert len(earlier.all("//*[@id='done']//a")) == 2
+
+
+def test_a_top_up_gives_each_expert_the_new_phrases_of_their_fields():
+    study = field_study()
+    for name, field in [("Ann", "Law"), ("Bo", "Physics")]:
+        Expert(study, name, field).finish()
+    add_version(study.corpus, ["d1", "d7", "d8"])
+    keyjury("create_study", "more", "--continues", "trial", "--sources", "mine", "--top-up")
+    more = Study.named("more")
+    assert lists_of(more) == {"Ann": {"d7", "d8"}, "Bo": {"d1"}}
+    ann = Expert(study, "Ann")
+    assert ann.open().all("//a[. = 'Go to the next round']") or ann.open().document
+    assert [sorted(Expert(more, name).finish()) for name in ("Ann", "Bo")] == [["d7", "d8"], ["d1"]]
+    assert Study.named("more").closed_because == "quota"
+
+
+def test_fields_of_another_column_are_not_carried_into_a_next_round():
+    study = field_study()
+    invite(study, ["Ann"], ["Law"])
+    study.corpus.documents.update(split="test")
+    keyjury("create_study", "next", "--continues", "trial", "--assign-by", "split")
+    assert amounts(Study.named("next")) == {"Ann": 10}
 
 
 def test_an_edited_draft_is_shared_out_again():

@@ -7,6 +7,7 @@ from judging.models import Answer
 from tests.judging.rounds.test_next_round import next_round, pilot_study
 from tests.judging.serving.test_browser import fill, submit, visit
 from tests.judging.serving.test_slips import PHONE, ticks
+from tests.support.experts import Expert
 from tests.support.factories import make_study
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -135,3 +136,17 @@ def test_the_last_answer_of_a_round_is_removed_when_its_link_leads_on(page, live
     assert drafts(page) == 1
     submit(page)
     assert "/s/main/" in page.url and drafts(page) == 0
+
+
+def test_a_draft_never_covers_an_answer_that_was_stored_from_another_device(page, live_server):
+    study = make_study(recruiter="invitation", size=1, comments=True)
+    elsewhere = Expert(study, "Ann")
+    other = elsewhere.start()
+    page.goto(live_server.url + elsewhere.url)
+    begin(page)
+    elsewhere.send(other, other.form(none="1", comment="Stored"))
+    page.reload()
+    assert entered(page) == ([["none", "1"]], "Stored")
+    page.get_by_role("link", name="My answers").click()
+    page.get_by_role("link", name="d1").click()
+    assert entered(page) == ([["none", "1"]], "Stored")
