@@ -75,7 +75,8 @@ def next_page(request: HttpRequest, study: Study, judge: Judge) -> HttpResponse:
     if judge.pk is None and study.options.welcomes:
         if not admission.has_room(study):
             return pages.interrupted("full", study, judge)
-        return pages.personal("welcome.jinja", study, judge, returning=rounds.recall(study, judge))
+        own = fields.documents_left(study, judge).count() if study.options.assign_by else 0
+        return pages.personal("welcome.jinja", study, judge, returning=rounds.recall(study, judge), own=own)
     practising = judge.practised < len(study.options.practice)
     position = -judge.practised - 1 if practising else next_position(study, judge)
     if position is None:

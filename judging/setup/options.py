@@ -140,7 +140,8 @@ class Options:
         0,
         "Allocation",
         "Judges per document",
-        "How many judges each document needs. The study closes when every document has that many.",
+        "How many judges each document needs. The study closes when every document has that many. "
+        "With fields, the default is 1.",
     )
     per_judge: int = option(0, "Allocation", "Documents per judge", "How many documents each judge is asked to judge.")
     balance: bool = option(

@@ -48,7 +48,7 @@ def test_grades_judged_scores_and_the_split_by_field_follow(ann):
     assert scores == {"author": (0, 0), "synonym": (1, pytest.approx(5 / 7)), "random": (0, 0)}
     tables = json.loads(output("report", "trial", "--format", "json"))["tables"]
     assert {row["source"]: row["mean"] for row in tables["summary"]} == {"author": 0, "synonym": 1, "random": 0}
-    assert {(row["group"], row["source"]) for row in tables["split"] if row["mean"]} == {
+    assert {(row["group"], row["source"]) for row in tables["split"] if row["score"]} == {
         ("Law", "synonym"),
         ("Art", "synonym"),
     }

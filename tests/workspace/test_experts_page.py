@@ -24,6 +24,7 @@ def test_the_owner_invites_by_field_and_sees_who_has_done_what(ada, study):
     assert table(page, "fields") == [["Law Too few experts for 4 documents", "0 of 4", "0"], ["Physics", "0 of 6", "2"]]
     ann = Expert(study, "Ann")
     assert page.all("//*[@id='link-1']/@value") == [f"http://testserver{ann.url}"]
+    assert "Texts to judge: 3" in ann.open().text
     second = ann.answer(ann.start())
     ann.send(second, second.form(action="pass"))
     assert [row[:6] for row in table(ada.open(PAGE), "experts")] == [

@@ -168,7 +168,7 @@ def test_a_top_up_gives_each_expert_the_new_phrases_of_their_fields():
     more = Study.named("more")
     assert lists_of(more) == {"Ann": {"d7", "d8"}, "Bo": {"d1"}}
     ann = Expert(study, "Ann")
-    assert ann.open().all("//a[. = 'Go to the next round']") or ann.open().document
+    assert ann.client.get(ann.url).url.startswith(more.judges_path)  # her old link leads on
     assert [sorted(Expert(more, name).finish()) for name in ("Ann", "Bo")] == [["d7", "d8"], ["d1"]]
     assert Study.named("more").closed_because == "quota"
 
