@@ -50,5 +50,5 @@ class Command(KeyJuryCommand):
 
     def table(self, rows: Sequence[dict[str, Any]]) -> None:
         if rows:
-            lines = [rows[0].keys(), *(row.values() for row in rows)]
+            lines = [list(rows[0]), *(list(row.values()) for row in rows)]
             self.stdout.write("".join("\t".join(map(str, line)) + "\n" for line in lines) + "\n")
