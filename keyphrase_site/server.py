@@ -113,7 +113,8 @@ def keep_running(parts: dict[str, Callable[[], None]]) -> None:
         process.start()
         return process
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGTERM, signal.SIGINT):  # a script that starts this in the background has SIGINT ignored
+        signal.signal(number, signal.default_int_handler)
     running = {name: start(name) for name in parts}
     with suppress(KeyboardInterrupt):
         while True:

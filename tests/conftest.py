@@ -11,6 +11,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 SLOW_FIXTURES = {"browser", "installation", "public_data"}
+SLOW_FOLDERS = ("tests/deploy/", "tests/faults/")
 
 
 @pytest.fixture(scope="session")
@@ -48,7 +49,7 @@ def page(browser):
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if SLOW_FIXTURES & set(item.fixturenames):
+        if SLOW_FIXTURES & set(item.fixturenames) or item.nodeid.startswith(SLOW_FOLDERS):
             item.add_marker(pytest.mark.slow)
 
 

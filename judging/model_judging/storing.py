@@ -110,8 +110,14 @@ def summary(judge: ModelJudge, problem: str = "") -> tuple[str, list[Note]]:
         if judge.settings:
             notes.append(Note(text, warning=True, command="To ask them again, add --retry."))
         else:
-            command = shlex.join(["keyjury", "export_tasks", judge.study.slug, "--remaining", judge.name])
-            notes.append(Note(text, warning=True, command=f"Get the remaining tasks with `{command}`."))
+            study, name = judge.study.slug, shlex.quote(judge.name)
+            notes.append(
+                Note(
+                    text,
+                    True,
+                    command=f"Get the remaining tasks with `keyjury export_tasks {study} --remaining {name}`.",
+                )
+            )
     if failed := voted.filter(attentive=False).count():
         checks = count(voted.exclude(attentive=None).count(), "attention check")
         notes.append(Note(f"It failed {failed:,} of {checks}.", warning=True))

@@ -35,18 +35,21 @@ def test_every_command_is_in_the_docs():
         (["simulate", "x", "--submissions", "0", "--judges", "1"], {}, "1 or more"),
     ],
 )
+@pytest.mark.slow
 def test_a_mistake_gets_a_line_or_two_and_no_traceback(tmp_path, arguments, variables, message):
     result = Installation(tmp_path).run(*arguments, check=False, **variables)
     assert result.returncode and not result.stdout
     assert message in result.stderr and len(result.stderr.splitlines()) <= 2
 
 
+@pytest.mark.slow
 def test_a_busy_port_is_named(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = Installation(tmp_path).run("serve", "--port", taken.getsockname()[1], check=False)
     assert "Choose another --port" in result.stderr
 
 
+@pytest.mark.slow
 def test_the_key_and_the_database_are_private_and_each_installations_own(tmp_path):
     homes = [tmp_path / "a", tmp_path / "b"]
     for home in homes:
@@ -56,6 +59,7 @@ def test_the_key_and_the_database_are_private_and_each_installations_own(tmp_pat
 
 
 @pytest.mark.parametrize("command", ["methods", "migrate", "makemigrations --dry-run"])
+@pytest.mark.slow
 def test_the_database_is_private_whichever_command_comes_first(tmp_path, command):
     Installation(tmp_path).run(*command.split())
     assert (tmp_path / "keyjury.sqlite3").stat().st_mode & 0o777 == 0o600

@@ -33,7 +33,7 @@ def test_ticks_made_in_the_demo_reach_its_dashboard_and_survive_a_second_run(ins
         page.locator("[name=username]").fill(printed["User name"])
         page.locator("[name=password]").fill(printed["Password"])
         page.keyboard.press("Enter")
-        submissions = page.locator("dl.stats div", has_text="Submissions").locator("dd")
+        submissions = page.locator("#count-submissions")
         expect(submissions).to_have_text("1", timeout=30_000)
         Judge(server.port, "/s/demo/", random.Random(0)).judge()
         expect(submissions).to_have_text("2", timeout=30_000)

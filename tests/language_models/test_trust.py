@@ -1,6 +1,7 @@
 """Models against people, in studies. The people's votes are simulated, and the model is a stand-in server."""
 
 import json
+import re
 
 import pytest
 from django.core.management import CommandError
@@ -56,7 +57,9 @@ def test_every_design_tells_a_good_model_from_a_bad_one(design, ask, tables, key
     people_notes = [note for note in after["notes"] if note["about"] not in added]
     signatures = [found["datasheet"].pop() for found in (before, after)]
     assert signatures[0] != signatures[1] and signatures[0]["item"] == "Signature"
-    assert {name: after[name] for name in before} | {"notes": people_notes} == before
+    same = json.dumps({name: after[name] for name in before} | {"notes": people_notes})
+    without_models, mentions = re.subn(" The language model .*? towards the verdict.", "", same)
+    assert json.loads(without_models) == before and mentions == 2  # in the methods paragraph and the datasheet
 
     good, bad = after["model_agreement"]
     assert (good["criterion"], good["tau"], bad["tau"]) == (None, *(pytest.approx(s * (2 / 3) ** 0.5) for s in (1, -1)))

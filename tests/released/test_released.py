@@ -12,6 +12,7 @@ from tests.support.http_judges import Browser, answer_to, document_of
 from tests.support.installation import Installation, scratch_database, wait_until
 
 SERVER = os.environ.get("DATABASE_URL")
+ORIGINS = ["sqlite", "postgresql"] if SERVER else ["sqlite"]
 # The tables that are plain arithmetic on the votes. The verdict and the prose may improve.
 PLAIN = {
     *("counts", "selections", "judged_precision", "cooccurrence", "precision_recall", "anova", "before_after"),
@@ -47,7 +48,7 @@ def release(request):
     return request.param
 
 
-@pytest.fixture(scope="module", params=["sqlite", "postgresql"] if SERVER else ["sqlite"])
+@pytest.fixture(scope="module", params=[pytest.param(each, marks=pytest.mark.slow) for each in ORIGINS])
 def origin(request):
     """The database that was backed up. On PostgreSQL, `sqlite` is a move from the embedded database."""
     return request.param

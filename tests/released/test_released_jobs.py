@@ -21,6 +21,7 @@ print(json.dumps([[job.kind, job.state, job.arguments["settings"]["methods"], jo
 @pytest.mark.parametrize(
     ("first", "states"), [("FAILED", ["failed", "cancelled"]), ("RUNNING", ["running", "cancelled"])]
 )
+@pytest.mark.slow
 def test_jobs_keep_their_state_arguments_and_outcome(tmp_path, first, states):
     backup = backup_of("sqlite", tmp_path)
     with closing(sqlite3.connect(backup)) as database, database:

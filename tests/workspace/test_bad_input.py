@@ -42,6 +42,7 @@ def assert_no_job_faults():
         ("/account/", "Create a token", {}),
     ],
 )
+@pytest.mark.slow
 def test_a_form_answers_anything_typed_into_it(ada, study, url, button, valid):
     ada.upload(csv_file())
     page = ada.open(url.format(upload=Upload.objects.get().pk))

@@ -77,6 +77,7 @@ def test_a_workbook_becomes_a_judged_study_and_a_latex_table(installation, page,
         judge_all(judge.new_page(), link)
         press(page, "Results")
         expect(page.locator("#count-submissions")).to_have_text("3")
+        press(page, "Details")
         with page.expect_download() as download:
             page.locator("#selections").get_by_role("link", name="LaTeX").click()
         table = download.value.path().read_text()

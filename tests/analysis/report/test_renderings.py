@@ -73,6 +73,7 @@ def typeset(engine, source, folder):
 
 
 @pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
+@pytest.mark.slow
 def test_latex_compiles_and_keeps_each_phrase(report, engine, tmp_path):
     text = typeset(engine, contents(report, "tex"), tmp_path)
     assert [phrase for phrase in PHRASES[:-1] if phrase not in text] == []

@@ -34,6 +34,7 @@ def started(command, **options):
 
 
 @pytest.mark.django_db
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_same_output_as_one_core(monkeypatch):
     monkeypatch.setattr(batch, "BATCH_DOCUMENTS", 1)
     corpus = store_corpus([{"title": story["title"], "text": story["text"], "lists": {}} for story in STORIES])

@@ -34,6 +34,7 @@ def run_all(documents, tasks, jobs=1):
         return list(batches.run(texts, tasks, len(texts), mapper))
 
 
+@pytest.mark.slow
 def test_the_library_needs_no_django():
     code = "import sys; from extraction.methods import extract\n"
     code += "print(extract(['Crude oil.'])[0][0], 'django' in sys.modules)"
@@ -62,6 +63,7 @@ def test_any_text_gives_distinct_phrases(tasks, pieces):
         assert all(phrase and phrase == phrase.strip() for phrase in phrases)
 
 
+@pytest.mark.slow
 def test_output_depends_on_neither_batches_nor_workers(news, tasks, monkeypatch):
     documents = [*news, *(("", text) for text in ODD)]
     whole = run_all(documents, tasks)
@@ -117,6 +119,7 @@ def test_a_mistake_is_named(arguments, parameters, message):
         extract(*arguments, **parameters)
 
 
+@pytest.mark.slow
 def test_embedding_ranks_by_meaning():
     try:
         embeddings.embed(["a start"])

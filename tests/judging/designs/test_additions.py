@@ -3,9 +3,12 @@
 import subprocess
 import sys
 
+import pytest
+
 from judging.setup.options import Options
 
 
+@pytest.mark.slow
 def test_a_toy_design_and_a_toy_option_work_everywhere(pytestconfig):
     """In a new process, because the command, the form and the API read the designs and options when they load."""
     arguments = ["-q", "-p", "tests.judging.designs.toy_catalogue", "tests/judging/designs/toy_study.py"]

@@ -104,6 +104,7 @@ def test_a_crowd_that_holds_only_part_of_its_shares_fills_it_exactly(seed):
 
 @pytest.mark.parametrize(("share", "done"), [(10, [0] * 3 + [10] * 30), (0, None)])
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.slow
 def test_judges_at_the_same_moment_fill_it_exactly(share, done):
     study = make_study(size=150, per_document=2, per_judge=share)
 

@@ -58,6 +58,7 @@ def test_a_crowd_of_the_size_bought_fills_the_quota_exactly_in_any_order(seed):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_the_counts_stay_true_through_old_pages_lapses_and_exclusions(seed):
     rng = random.Random(seed)
     options = [{"per_document": 2, "per_judge": 3}, {"per_document": 2}, {"per_judge": 3}][seed % 3]

@@ -11,7 +11,7 @@ from marionette_driver.marionette import Marionette
 from judging.models import Answer, Judge
 from tests.support.factories import make_study
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")

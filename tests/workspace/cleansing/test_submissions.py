@@ -66,7 +66,7 @@ def test_a_judges_page_shows_what_each_vote_was_for(ada, design):
     answer = study.answers.get()
     item, page = answer.item, ada.open(f"/studies/trial/judges/{answer.judge.code}/")
     units = [[at] if design == "phrase-rating" else item.lists[at] for at in answer.shown]
-    votes = ["Left", "Right"] if design == "set-preference" else answer.values
+    votes = ["First", "Second"] if design == "set-preference" else answer.values
     expected = [
         f"{vote}: {'; '.join(item.phrases[at] for at in unit)}" for vote, unit in zip(votes, units, strict=True)
     ]
