@@ -18,7 +18,6 @@ WORDS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 LARGEST = 1000
 ENOUGH = 10  # votes; in fewer, a pattern may be chance
 FEW_EMPTY = 4  # any source may have this many empty lists
-NAME_IT = "If it stands for no vote, name it with --missing."
 
 
 @dataclass(frozen=True)
@@ -66,6 +65,10 @@ def number(cell: str, column: str) -> float:
     return value
 
 
+def refuse_values(file: Cells, faulty: pd.Series, cause: str) -> None:
+    file.refuse(faulty, cause, command="If it stands for no vote, name it with --missing.")
+
+
 def values_in(file: Cells, meaning: Meaning, scale: Scale | None) -> pd.Series:
     """The value of each row, or NaN where it has no vote."""
     cast = file.only(file.parsed("value", lambda cell: bool(cell.strip()) and not is_missing(cell, meaning)).eq(True))
@@ -74,17 +77,21 @@ def values_in(file: Cells, meaning: Meaning, scale: Scale | None) -> pd.Series:
         is_yes = said == understood(meaning.yes)
         if not is_yes.any():
             raise UserError(f"{file.table.name} does not have the value {meaning.yes!r}, which should stand for yes.")
-        cast.refuse(~is_yes & ~said.isin(said[~is_yes].value_counts().index[:1]), "this is a third value.", NAME_IT)
+        refuse_values(cast, ~is_yes & ~said.isin(said[~is_yes].value_counts().index[:1]), "this is a third value.")
         return is_yes.astype(float).reindex(file.frame.index)
-    advice = f"{NAME_IT} If the values are labels, list them from worst to best, as in --scale N,I,Y."
-    values = cast.parsed("value", scale.value if scale else lambda cell: number(cell, "value"), advice)
+    values = cast.parsed(
+        "value",
+        scale.value if scale else lambda cell: number(cell, "value"),
+        command="If it stands for no vote, name it with --missing. "
+        "If the values are labels, list them from worst to best, as in --scale N,I,Y.",
+    )
     has_comma = cast.frame["value"].str.contains(",")
     if has_comma.any() and has_comma.mean() <= 0.5 and not meaning.decimal_comma:
         cast.refuse(
             has_comma,
             f"is {cast.frame['value'][has_comma].iloc[0]!r} one number with a decimal comma, or two values? "
             "Write a decimal point, or keep one value.",
-            "If the file's commas are decimal commas, add --decimal-comma.",
+            command="If the file's commas are decimal commas, add --decimal-comma.",
         )
     return values.astype(float).reindex(file.frame.index)
 
@@ -108,8 +115,8 @@ def ask_about_values(file: Cells, rows: pd.DataFrame, design_known: bool) -> Non
             rows["value"] == code,
             f"is {code:g} a rating, or a code for a missing vote? Delete such rows, or state the range in a column "
             "scale.",
-            f"Or add --missing={code:g} to leave them out, --scale=LOW-HIGH to keep them, or --yes VALUE if the votes "
-            "are yes and no.",
+            command=f"Or add --missing={code:g} to leave them out, --scale=LOW-HIGH to keep them, "
+            "or --yes VALUE if the votes are yes and no.",
         )
     if not design_known and values.tolist() == [1, 2]:
         raise UserError(

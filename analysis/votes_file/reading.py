@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -74,7 +75,11 @@ def read_criteria(path: Path | str, labels: dict[str, str] | None = None, **mean
     """
     with one_file(path) as opened:
         file, meant = read_cells(opened), Meaning(**meaning)
-    names = {name: file.named(name, partial(filled, name)) for name in ("submission", "judge", "document", "source")}
+    names = {name: file.named(name, partial(filled, name)) for name in ("judge", "document", "source")}
+    # Full-width digits must not split a submission in two.
+    names["submission"] = file.named(
+        "submission", lambda cell: unicodedata.normalize("NFKC", filled("submission", cell))
+    )
     if labels:
         by_uri = file.parsed("uri", lambda cell: labels.get(cell.strip("<> ")))
         written = file.parsed("phrase", lambda cell: labels.get(cell.strip("<> "), cell))
@@ -176,7 +181,9 @@ def vote_rows(file: Cells, page: pd.Series, meaning: Meaning) -> pd.DataFrame:
     rank = file.parsed("rank", lambda cell: number(cell, "rank") if cell.strip() else 0).astype(int)
     blank = file.parsed("value", str.strip) == ""
     if not is_missing("", meaning):
-        file.refuse(blank & (phrase != ""), "the value is empty.", 'If it stands for no vote, add --missing "".')
+        file.refuse(
+            blank & (phrase != ""), "the value is empty.", command='If it stands for no vote, add --missing "".'
+        )
     rows = pd.DataFrame({"submission": page, "source": file.frame["source"], "phrase": phrase, "rank": rank})
     rows = rows[~blank | (phrase != "")]
     file.refuse(rows.duplicated(["submission", "source", "phrase"]), "this submission already has that vote.")

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from analysis.stats.votes import Setup
 from analysis.votes_file.columns import Cells
-from analysis.votes_file.meaning import NAME_IT, Scale, ask_about_values, understood, values_in
+from analysis.votes_file.meaning import Scale, ask_about_values, refuse_values, understood, values_in
 from analysis.votes_file.options import Meaning
 from extraction.errors import UserError
 from extraction.text.languages.codes import language_code
@@ -81,7 +81,7 @@ def stated_scale(file: Cells, meaning: Meaning, carried: Setup | None) -> Scale 
             raise UserError(f"For {file.table.name}, {error}.") from error
     if carried:  # it goes before the column scale, which a spreadsheet may have turned into a date
         return Scale(carried.low, carried.high)
-    return stated(file, "scale", Scale.parse, "Give it with --scale.")
+    return stated(file, "scale", Scale.parse, command="Give it with --scale.")
 
 
 def design_named(cell: str) -> str:
@@ -115,6 +115,6 @@ def check(file: Cells, rows: pd.DataFrame, design: str, low: float, high: float)
     else:
         file.refuse(rows["phrase"] == "", f"the phrase is empty, but these are votes on phrases (design: {design}).")
     if DESIGNS[design].rated:
-        file.refuse(~rows["value"].between(low, high), f"the value must be from {low:g} to {high:g}.", NAME_IT)
+        refuse_values(file, ~rows["value"].between(low, high), f"the value must be from {low:g} to {high:g}.")
     else:
-        file.refuse(~rows["value"].isin([0, 1]), f"the value must be 0 or 1 (design: {design}).", NAME_IT)
+        refuse_values(file, ~rows["value"].isin([0, 1]), f"the value must be 0 or 1 (design: {design}).")

@@ -85,3 +85,11 @@ def test_pages_and_the_api_use_only_the_rounds_that_the_reader_may_see(study):
     file = ben.client.get("/studies/trial/grades/", {"format": "qrels", "gains": "0,1,1"})
     assert b"d%201 0 =gas 1\n" in file.content and "trial-grades.qrels" in file["Content-Disposition"]
     assert b"3 numbers from 0 to 1" in ben.client.get("/studies/trial/grades/", {"gains": "1"}).content
+
+
+def test_a_final_grade_takes_the_place_of_the_votes(study, keyjury):
+    study.final_grades.create(item=study.items.get(), criterion=0, phrase="coal", value=3, by="ada")
+    assert keyjury("export_grades", "next").splitlines()[:2] == [
+        "document,phrase,grade,votes,final",
+        "d 1,coal,1.0,2,1",
+    ]

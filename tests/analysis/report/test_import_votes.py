@@ -214,3 +214,12 @@ def test_the_tib_study_gives_its_published_precision(public_data, keyjury, impor
     scores = json.loads(keyjury("evaluate", "tib", "--judged-by", "copy", "--top", "5", "--format", "json"))["tables"]
     assert [row["judged"] for row in scores["judged_scores"]] == [1, 1, 1]
     assert [row["winner"] for row in scores["judged_pairs"]] == [None] * 3  # each system had a pass of its own
+
+
+def test_added_phrases_keep_their_grades(corpus, keyjury, imported, tmp_path):
+    keyjury("create_study", "trial", "--corpus", "news", "--sources", "a", "--add-phrases")
+    cast_votes(study := Study.named("trial"), lambda phrase: 0)
+    study.answers.update(indispensable=["the sea"])
+    (path := tmp_path / "votes.csv").write_bytes(keyjury("export_votes", "trial").encode())
+    imported(path)
+    assert graded(keyjury)["d1", "the sea"] == (1, 1)

@@ -184,3 +184,7 @@ def test_one_odd_cell_gives_the_right_totals_or_an_error_that_says_where(tmp_pat
         assert "random.csv" in str(error) or repr(cell) in str(error)
     else:
         assert totals == totals_written(rows)
+
+
+def test_full_width_digits_name_the_same_submission(votes_file):
+    assert len(read_votes(votes_file("1,ann,d1,a,oil,1", "１,ann,d1,a,gas,0"))) == 1
