@@ -176,8 +176,8 @@ def store(
         work = {"step": len(own), "done": len(own), "origin": own[0].same_address_as, "simulated": study.simulated}
         person = Judge(study=study, code=name, **work)
         judges[by_model, name] = ModelJudge(study=study, name=name, model=name) if by_model else person
-    for model in (Judge, ModelJudge):
-        model.objects.bulk_create([each for each in judges.values() if isinstance(each, model)], creation.BATCH)
+    Judge.objects.bulk_create([each for each in judges.values() if isinstance(each, Judge)], creation.BATCH)
+    ModelJudge.objects.bulk_create(each for each in judges.values() if isinstance(each, ModelJudge))
 
     before = Counter[Any]()  # how many submissions each judge has made, in all and on each document
     for start in range(0, len(submissions), creation.BATCH):

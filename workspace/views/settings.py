@@ -178,7 +178,7 @@ def archive_file(request: Request, study: Study, texts: bool, all_rounds: bool) 
     from workspace.archive import export_study
 
     file = TemporaryFile()  # noqa: SIM115 - the response streams it, then closes it
-    rounds = study.rounds().owned_by(request.user) if all_rounds or study.options.top_up else []
+    rounds = list(study.rounds().owned_by(request.user)) if all_rounds or study.options.top_up else []
     export_study(study, file, texts=texts, sees_corpus=access.may_see_corpus(request, study), rounds=rounds)
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=f"{study.slug}.zip")

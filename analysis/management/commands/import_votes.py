@@ -16,7 +16,7 @@ class Command(KeyJuryCommand):
         parser.add_argument("file", type=Path, metavar="FILE")
         parser.add_argument("--corpus", required=True, help="The corpus that has the file's documents.")
         parser.add_argument("--owner", metavar="USER", help="The researcher who will own it (default: all superusers).")
-        add_meaning(parser, "language", "decimal_comma")
+        add_meaning(parser, "language")
 
     def handle(self, slug: str, file: Path, **options: Any) -> None:
         corpus, owner = Corpus.named(options["corpus"]), researcher(options["owner"])
