@@ -6,7 +6,7 @@ import sys
 
 ALL = ["judging", "load", "faults", "importing", "encodings", "extraction", "report", "workspace", "limits"]
 ALL += ["quality", "languages", "cited", "synonym", "evaluate", "generation", "verdict", "careless", "grammar"]
-ALL += ["model_judge", "subjects"]
+ALL += ["model_judge", "subjects", "top_up"]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(ALL))

@@ -1,7 +1,6 @@
 """Sources' lists against the grades of their phrases."""
 
 from collections.abc import Collection
-from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -49,12 +48,6 @@ class JudgedLists:
         rows = rows.assign(waiting=rows["round"].isin(waiting), apart=rows["round"].isin(apart))
         self.pages = Pages(rows, self.documents, self.grades, self.settled)
 
-    @cached_property
-    def corrected(self) -> np.ndarray:
-        """The grades, with each phrase on the scale of the pages that its top-up is tied to."""
-        means = pd.Series(self.pages.values[:, 0]).groupby(self.pages.phrase).mean()
-        return means.reindex(range(len(self.grades))).mask(self.settled).fillna(pd.Series(self.grades)).to_numpy()
-
     def scores(self, top: int) -> pd.DataFrame:
         """A row for each source."""
         kept = self.rank < top
@@ -77,7 +70,7 @@ class JudgedLists:
                 "precision_max": (gained + unjudged).mean(axis=1) / top,
                 "recall": share(gained, np.bincount(self.documents, known)).mean(axis=1),
                 "ndcg": share(summed(known[phrase] / np.log2(rank + 2)), ideal).mean(axis=1),
-                "corrected": summed(np.nan_to_num(self.corrected)[phrase]).mean(axis=1) / top,
+                "corrected": summed(self.pages.corrected[phrase]).mean(axis=1) / top,
             }
         )
 

@@ -38,11 +38,14 @@ class Pages:
         self.home = np.zeros(len(submissions), int)  # each page's document
         self.home[self.page] = documents[self.phrase]
         self.size = documents.max() + 1
+        # Each phrase's grade on the scale of the pages that its top-up is tied to, or 0 if it is unjudged.
+        means = rows.groupby("phrase")[CORRECTED[0]].mean().reindex(range(len(grades)))
+        self.corrected = np.nan_to_num(np.where(settled | means.isna(), grades, means))
 
     def compare(self, offers: np.ndarray, first: int, second: int, top: int) -> Pair:
         """`offers` is sources by phrases. In each document, the pages that have most of what differs are used."""
         sign = offers[first].astype(int) - offers[second]
-        plain, sign = sign * np.nan_to_num(self.grades), np.where(self.settled, 0, sign)
+        overall, sign = sign * self.corrected, np.where(self.settled, 0, sign)
         rows = np.flatnonzero(sign[self.phrase])
         page, phrase = self.page[rows], self.phrase[rows]
         known, most = np.bincount(page, minlength=len(self.home)), np.zeros(self.size, int)
@@ -57,14 +60,14 @@ class Pages:
             return np.bincount(self.documents, values, self.size) / top
 
         lead = np.column_stack([on_pages(sign[phrase] * values) for values in self.values[rows].T])
-        lead += in_lists(np.where(self.settled, plain, 0))[:, None]
+        lead += in_lists(np.where(self.settled, overall, 0))[:, None]
         ours, theirs = ((in_lists(sign == side) - on_pages(sign[phrase] == side))[:, None] for side in (1, -1))
         judged = np.bincount(self.documents, (sign != 0) & ~np.isnan(self.grades), self.size)
-        apart = len(rows) > 0 and self.apart[rows].all()
-        separate = apart or 2 * np.count_nonzero(most < judged) > np.count_nonzero(judged)
-        correction = 0 if separate else on_pages(sign[phrase] * self.values[rows, 0] - plain[phrase])
-        difference = (in_lists(plain) + correction).mean()
-        barred = apart or self.waiting[rows].any()
+        apart = len(rows) > 0 and bool(self.apart[rows].all())
+        separate = apart or bool(2 * np.count_nonzero(most < judged) > np.count_nonzero(judged))
+        same_pages = 0 if separate else on_pages(sign[phrase] * self.values[rows, 0] - overall[phrase])
+        difference = (in_lists(overall) + same_pages).mean()
+        barred = apart or bool(self.waiting[rows].any())
         if difference < 0:
             return Pair(second, first, -difference, -lead - ours, theirs - lead, separate, barred)
         return Pair(first, second, difference, lead - theirs, lead + ours, separate, barred)

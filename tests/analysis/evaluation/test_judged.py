@@ -87,6 +87,26 @@ def test_a_winner_holds_whatever_the_unjudged_phrases_are():
     assert winners == {("good", "bad"), ("good", "poor"), ("open", "bad"), ("twin", "bad")}
 
 
+def test_added_phrases_count_in_recall_and_for_a_later_source_whoever_added_them():
+    study = study_of({"good": "a5 b5", "bad": "c0 d0", "new": "x0 y0"}, ["good", "bad"], add_phrases=True)
+    for judge, phrase in (("ann", "X0"), ("bob", "y0")):
+        cast_votes(study, worth(), judge)
+        study.answers.filter(judge__code=judge).update(indispensable=[phrase])
+    scores = {row["source"]: [row["judged"], row["precision"], row["recall"]] for row in tables()["judged_scores"]}
+    assert scores["new"] == pytest.approx([1, 1, 2 / 3]) and scores["good"] == pytest.approx([1, 0.5, 1 / 3])
+    row = pairs()["new", "good"]
+    assert [row["difference"], row["low"], row["winner"]] == [pytest.approx(0.5), pytest.approx(0.5), "new"]
+
+
+def test_a_models_votes_give_no_grades(tmp_path):
+    store_corpus([{"text": "Some text", "lists": {"a": ["oil"], "b": ["gas"]}}] * 2)
+    rows = ["submission,judge,document,source,phrase,value,model", "1,ann,d1,a,oil,1,0", "1,ann,d1,b,gas,0,0"]
+    rows += [f"{n + 1},bot,d{n},{vote},1" for n in (1, 2) for vote in ("a,oil,0", "b,gas,1")]
+    (path := tmp_path / "votes.csv").write_text("\n".join(rows))
+    call_command("import_votes", "trial", path, "--corpus", "news", stdout=StringIO(), stderr=StringIO())
+    assert {row["source"]: row["precision"] for row in tables()["judged_scores"]} == {"a": 1, "b": 0}
+
+
 def test_a_few_documents_give_no_winner():
     cast_votes(study_of({"good": "a9 b9", "bad": "c1 d1"}, ["good", "bad"], size=5), worth())
     assert pairs()["good", "bad"]["winner"] is None
@@ -109,6 +129,14 @@ def test_separate_passes_name_no_winner_until_a_top_up_ties_them():
     cast_votes(next_round(study, ["new"]), worth(1), "cy")
     found = pairs("--top", "1")["new", "short"]
     assert (found["difference"], found["winner"]) == (pytest.approx(0.4), "new")
+
+
+def test_a_top_up_of_separate_passes_is_corrected_too():
+    study = study_of({"a": "a3 b3", "b": "c3 d3", "new": "c3 x3"}, ["a", "b"])
+    for source, judge in enumerate(["ann", "bob"]):
+        cast_votes(study, worth(), judge, sources=[source])
+    cast_votes(next_round(study, ["new"]), lambda phrase: 9, "cy")
+    assert [(row["difference"], row["winner"]) for row in pairs().values()] == [(pytest.approx(0), None)] * 3
 
 
 def test_an_ordinary_round_compares_only_the_sources_on_its_own_pages():
