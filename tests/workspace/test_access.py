@@ -75,7 +75,7 @@ def call(client, method, url):
     if method == "get":
         return client.get(url, {"difference": 0.1} if url.endswith("/plan") else {})
     if url.endswith("upload"):
-        return client.post(url, {"file": csv_file(), "source": "x", "model": "x"})
+        return client.post(url, {"file": csv_file(), "source": "x", "model": "x", "slug": "x"})
     ending = max((name for name in BODIES if url.endswith(f"/{name}")), key=len, default="")
     return client.post(url, BODIES.get(ending, {}), "application/json")
 
@@ -119,7 +119,7 @@ def test_a_colleague_can_read_but_not_change_until_it_is_unshared(ada, ben, addr
         assert page.status == 200 and "trial" in page.text and "Ann-Example" not in page.text
     for action in ("state/", "share/", "publish/", "best/", "copy/", "archive/", "delete/", "payments.csv"):
         assert ben.client.post(f"/studies/trial/settings/{action}", {"state": "closed"}).status_code == 403
-    for action in ("keyphrases/", "extract/", "share/", "delete/"):
+    for action in ("keyphrases/", "votes/", "extract/", "share/", "delete/"):
         assert ben.client.post(f"/corpora/trial-corpus/{action}").status_code == 403
     client = ben.api().client
     for url in (
