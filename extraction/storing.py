@@ -235,6 +235,9 @@ def insert(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[A
 def index_subjects(corpus: Corpus) -> None:
     subjects = list(corpus.subjects.values_list("pk", "uri", "label", "synonyms"))
     insert(SubjectKey, ["corpus_id", "subject_id", "key"], key_rows(corpus.pk, subjects))
+    if connection.vendor == "postgresql":  # without statistics, a search sorts every key that starts with its letters
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE extraction_subjectkey")
 
 
 def _batches(rows: Iterable[Sequence[Any]]) -> Iterator[list[Sequence[Any]]]:

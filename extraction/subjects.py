@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 
 from django.db.models import QuerySet
 
@@ -67,7 +68,7 @@ def search(corpus: int, query: str, most: int) -> list[VocabularySubject]:
         beginnings = [f" {word}".encode() for word in wanted]
         rarest = min(sorted(wanted, key=len, reverse=True)[:3], key=frequency)
         candidates = starting([rarest], MOST_KEYS_READ)
-        hits += [pk for key, pk in candidates if all(each in b" " + key for each in beginnings)]
+        hits += islice((pk for key, pk in candidates if all(each in b" " + key for each in beginnings)), 2 * most)
     best = list(dict.fromkeys(hits))[:most]
     subjects = VocabularySubject.objects.in_bulk(best)
     return [subjects[pk] for pk in best]

@@ -44,5 +44,5 @@ class Columns:
     )
     language: str = option("", GROUP, "Language of the documents", "The documents' language, such as de.")
     vocabulary: str = option(
-        "", "", "Vocabulary", "The file with the controlled vocabulary of their subjects.", command_only=True
+        "", "", "Vocabulary", "Their subjects' controlled vocabulary, as SKOS, TSV or CSV.", command_only=True
     )
