@@ -1,7 +1,7 @@
 """Judges' comments. Each is part of a submission, so a withdrawal deletes it. They are in no report."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -23,12 +23,9 @@ def comments_of(study: Study, search: str = "") -> QuerySet[Answer]:
     return answers.select_related("judge", "item__document").only(*needed).annotate(excluded=excluded).order_by("-id")
 
 
-def as_row(answer: Any) -> dict[str, Any]:
-    created = answer.created.isoformat(timespec="seconds")
-    cells = (answer.pk, answer.judge.code, answer.item.document.key, created, int(answer.excluded), answer.comment)
-    return dict(zip(COLUMNS, cells, strict=True))
-
-
-def as_rows(answers: Iterable[Answer]) -> list[Iterable[Any]]:
+def as_rows(answers: Iterable[Any]) -> Iterator[tuple]:
     """For a spreadsheet, with its header."""
-    return [COLUMNS, *(as_row(answer).values() for answer in answers)]
+    yield COLUMNS
+    for each in answers:
+        created = each.created.isoformat(timespec="seconds")
+        yield each.pk, each.judge.code, each.item.document.key, created, int(each.excluded), each.comment

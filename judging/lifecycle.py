@@ -49,14 +49,8 @@ def delete_study(study: Study) -> None:
         purge(corpus)
 
 
-def close_complete_studies() -> None:
-    """A study can be open and complete when it comes from an archive or from an earlier version."""
-    for study in Study.objects.filter(state=Study.State.OPEN):
-        quotas.close_if_complete(study)
-
-
 def maintain() -> None:
     """Regular maintenance, which the background worker calls."""
     quotas.expire_reservations()
-    close_complete_studies()
+    quotas.close_complete_studies()
     admission.forget_networks()

@@ -7,19 +7,7 @@ from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.decorators.cache import cache_control
 
 from workspace.api import dispatch
-from workspace.views import (
-    accounts,
-    corpora,
-    experts,
-    importing,
-    jobs,
-    planning,
-    recruits,
-    settings,
-    sources,
-    studies,
-    top_up,
-)
+from workspace.views import accounts, corpora, experts, importing, jobs, planning, settings, sources, studies, top_up
 from workspace.views.results import cleansing, comments, disagreements, documents, live, model_judges, reports
 
 
@@ -58,7 +46,7 @@ study_settings = [
     private("plan/", planning.plan, "study-plan"),
     private("plan/download/<slug:name>.<slug:ending>", planning.plan, "study-plan-file"),
     private("invitations.csv", experts.invitations_file, "study-invitations"),
-    private("payments.csv", recruits.payments_file, "study-payments"),
+    private("payments.csv", settings.payments_file, "study-payments"),
 ]
 study: list[URLPattern | URLResolver] = [
     private("", live.dashboard, "study"),

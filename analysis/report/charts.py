@@ -60,9 +60,9 @@ def rows_height(rows: float) -> float:
     return 0.8 + 0.32 * rows
 
 
-def label_rows(axes: "Axes", labels: Sequence[str], width: int = 18) -> None:
+def label_rows(axes: "Axes", labels: Sequence[str]) -> None:
     """One row for each label, from the top down, over a vertical grid."""
-    axes.set_yticks(range(len(labels)), shortened(labels, width))
+    axes.set_yticks(range(len(labels)), shortened(labels))
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.grid(axis="x")
 

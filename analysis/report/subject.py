@@ -1,6 +1,7 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 import pandas as pd
 
@@ -13,6 +14,8 @@ from analysis.stats.votes import Votes
 from extraction.text.match import Rule, rule_named
 from judging.criteria import position
 from judging.models import Study
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Subject:
     epsilon: float = EPSILON  # the alt-test's margin in a model's favour
     others: Sequence[CriterionVotes] = ()  # the further criteria
     rounds: Sequence["Subject"] = ()  # what a pooled analysis is made from
-    shared: dict = field(default_factory=dict)  # what is worked out once for several sections or criteria
+    shared: dict = field(default_factory=dict)  # see `once`
 
     @property
     def criteria(self) -> list[CriterionVotes]:
@@ -103,12 +106,14 @@ class Subject:
         """The votes that were given on the same thing, from which agreement follows."""
         return Tally(*units_and_values(self.votes))
 
-    def cooccurrence(self) -> pd.DataFrame:
-        """Several sections need it."""
-        key = (cooccurrence, self.votes, self.match)
+    def once(self, key: Hashable, make: Callable[[], Result]) -> Result:
+        """For what several sections or criteria need."""
         if key not in self.shared:
-            self.shared[key] = cooccurrence(self.votes, self.rule())
+            self.shared[key] = make()
         return self.shared[key]
+
+    def cooccurrence(self) -> pd.DataFrame:
+        return self.once((cooccurrence, self.votes, self.match), lambda: cooccurrence(self.votes, self.rule()))
 
     @property
     def uneven(self) -> str:

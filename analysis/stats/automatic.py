@@ -6,9 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.stats.careless import pearson
-from analysis.stats.resampling import bootstrap_means, interval
-
-FEWEST_DOCUMENTS = 5  # for an interval
+from analysis.stats.resampling import interval, observed_and_resampled
 
 
 class Correlations(NamedTuple):
@@ -27,10 +25,7 @@ def correlations(automatic: np.ndarray, judged: np.ndarray) -> Correlations:
     x, y = np.zeros((2, *seen.shape))
     x[seen], y[seen] = (pd.Series(scores[seen].round(12)).rank() for scores in (automatic, judged))
     sums = np.stack([seen, x, y, x * x, y * y, x * y]).sum(axis=2).T
-    by_document = np.hstack([seen, np.where(seen, automatic, 0), np.where(seen, judged, 0), sums])
-    means = by_document.mean(axis=0, keepdims=True)
-    if len(by_document) >= FEWEST_DOCUMENTS:
-        means = np.vstack([means, bootstrap_means(by_document, resamples=1000)])
+    means = observed_and_resampled(np.hstack([seen, np.where(seen, automatic, 0), np.where(seen, judged, 0), sums]))
     lists, first, second = np.split(means[:, :-6], 3, axis=1)
     lists = np.where(lists > 0, lists, np.nan)
     tau, rho = kendall(first / lists, second / lists), pearson(*means[:, -6:].T)

@@ -6,6 +6,7 @@ import numpy as np
 
 RESAMPLES = 2000
 FLIPS = 9999
+FEWEST_DOCUMENTS = 5
 CELLS = 2_000_000  # of weights at a time, which bounds the memory
 
 
@@ -23,6 +24,12 @@ def bootstrap_means(values: np.ndarray, seed: int = 0, resamples: int = RESAMPLE
         drawn = random.integers(rows, size=(size, rows)) + rows * np.arange(size)[:, None]
         means.append(np.bincount(drawn.ravel(), minlength=size * rows).reshape(size, rows) @ values / rows)
     return np.concatenate(means)
+
+
+def observed_and_resampled(values: np.ndarray) -> np.ndarray:
+    """The columns' means as observed, and then in each resample if there are enough rows for an interval."""
+    again = [bootstrap_means(values, resamples=1000)] if len(values) >= FEWEST_DOCUMENTS else []
+    return np.vstack([values.mean(axis=0), *again])
 
 
 def interval(resampled: np.ndarray) -> tuple[float, float]:

@@ -140,9 +140,9 @@ def incomplete(study: Study) -> QuerySet[Item]:
     return study.items.filter(judged__lt=quota).annotate(wanted=quota - F("judged"))
 
 
-def close_if_complete(study: Study) -> None:
-    """It takes the lock only when there is something to do."""
-    if is_complete(study):
+def close_complete_studies() -> None:
+    """A study can be open and complete when it comes from an archive or from an earlier version."""
+    for study in filter(is_complete, Study.objects.filter(state=Study.State.OPEN)):
         with study.locked():
             follow_quota(study)
 

@@ -1,6 +1,6 @@
 """What the researchers' views share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,7 +12,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.html import format_html
 
+from analysis.report.downloads import FILES, attachment
 from extraction.common.ownership import Owned
+from extraction.common.spreadsheets import csv_text
 from extraction.errors import UserError
 from workspace import access
 from workspace.jobs import tasks
@@ -29,6 +31,16 @@ class Request(HttpRequest):
 
 def page_of(request: HttpRequest, rows: Any, parameter: str = "page", size: int = PER_PAGE) -> Page:
     return Paginator(rows, size).get_page(request.GET.get(parameter))
+
+
+def part_of(request: HttpRequest, total: int, size: int) -> tuple[Page, slice]:
+    """For the rows or columns of a frame."""
+    page = page_of(request, range(total), size=size)
+    return page, slice((page.number - 1) * size, page.number * size)
+
+
+def spreadsheet(name: str, rows: Iterable[Any]) -> HttpResponse:
+    return HttpResponse(csv_text(rows).encode("utf-8-sig"), FILES["csv"], headers=attachment(name))
 
 
 def posted(request: HttpRequest) -> Any:

@@ -9,9 +9,9 @@ from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
+from analysis.report.downloads import BYTE_ORDER_MARK, FILES, attachment, download
 from extraction.methods.catalogue import METHODS, TRAINABLE
 from judging.sources import listed_versions
 from workspace import access, browsing
@@ -77,8 +77,6 @@ def judged(request: Request, name: str) -> HttpResponse:
 
 
 def scores_file(request: Request, name: str, table: str, ending: str) -> HttpResponse:
-    from analysis.report.downloads import download
-
     corpus = access.corpus_or_404(request.user, name)
     query = request.GET.copy()
     query["table"] = table
@@ -93,10 +91,8 @@ def source_file(request: Request, name: str, number: int) -> HttpResponseBase:
     from extraction.exporting import keyphrase_lines
 
     run = get_object_or_404(access.corpus_or_404(request.user, name).runs, pk=number, ready=True, deleted=False)
-    headers = {"Content-Disposition": str(content_disposition_header(True, f"{name}-{run.name}.csv"))}
-    return StreamingHttpResponse(
-        chain(["\ufeff"], keyphrase_lines(run, "csv")), "text/csv; charset=utf-8", headers=headers
-    )
+    pieces = chain([BYTE_ORDER_MARK], keyphrase_lines(run, "csv"))
+    return StreamingHttpResponse(pieces, FILES["csv"], headers=attachment(f"{name}-{run.name}.csv"))
 
 
 def document(request: Request, name: str, number: int) -> HttpResponse:
@@ -115,18 +111,11 @@ def document(request: Request, name: str, number: int) -> HttpResponse:
 
 
 def parameter_help(methods: Iterable[str]) -> list[tuple[str, dict[str, Any]]]:
-    return [
-        (
-            name,
-            {
-                key: each
-                for key, each in METHODS[name].parameters.items()
-                if (name, key) not in starting.ADMIN_PARAMETERS
-            },
-        )
-        for name in methods
-        if METHODS[name].parameters
-    ]
+    def offered(name: str) -> dict[str, Any]:
+        parameters = METHODS[name].parameters
+        return {key: each for key, each in parameters.items() if (name, key) not in starting.ADMIN_PARAMETERS}
+
+    return [(name, offered(name)) for name in methods if METHODS[name].parameters]
 
 
 def extract(request: Request, name: str) -> HttpResponse:

@@ -11,8 +11,7 @@ from judging.dispatch import corrections, fields, progress, recruiting
 from judging.models import FormerAnswer, Study
 from workspace.access import study_or_404
 from workspace.forms.fields import Lines, Ticked
-from workspace.views.common import Request, mistakes_on, page_of
-from workspace.views.recruits import spreadsheet
+from workspace.views.common import Request, mistakes_on, page_of, spreadsheet
 from workspace.views.settings import reach
 
 MAX_NAMES = 1000  # at a time

@@ -37,6 +37,7 @@ from workspace.views.common import (
     mistakes_shown,
     page_of,
     posted,
+    spreadsheet,
 )
 from workspace.views.planning import PlanForm
 
@@ -81,6 +82,12 @@ def page(request: Request, slug: str) -> HttpResponse:
     if owner and study.options.recruiter:
         context["payments"] = page_of(request, payments(study), "payments")
     return render(request, "workspace/settings.html", context)
+
+
+def payments_file(request: Request, slug: str) -> HttpResponse:
+    """It names people, so only the study's owner gets it."""
+    rows = payments(access.study_or_404(request, slug, change=True))
+    return spreadsheet(f"{slug}-payments.csv", [*rows[:1], *(row.values() for row in rows)])
 
 
 def qr_code(request: Request, slug: str) -> HttpResponse:

@@ -1,7 +1,7 @@
 """Tables as HTML: cards for the dashboard and other pages, and the whole report as one file that needs no other."""
 
-from dataclasses import dataclass, replace
-from itertools import islice
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from django.contrib.staticfiles import finders
@@ -72,15 +72,12 @@ def with_mark(text: str, marked: Marked | None) -> str:
     return f'{markup}<sup class="mark">{escape(marked.mark)}</sup>' if marked and marked.mark else markup
 
 
-def in_parts(report: Report, cards: list[Card]) -> list[tuple[str, list[Card]]]:
+def in_parts(report: Report, rows: Callable[[Table], slice]) -> list[tuple[str, list[Card]]]:
     """The cards under the headings of the report's parts."""
-    remaining = iter(cards)
-    parts = replace(report, tables=[each.table for each in cards]).parts()
-    return [(part, list(islice(remaining, len(tables)))) for part, tables in parts]
+    return [(part, [card(table, report.labels, rows(table)) for table in tables]) for part, tables in report.parts()]
 
 
 def render(report: Report) -> str:
     css = "\n".join(Path(str(finders.find(name))).read_text("utf-8") for name in STYLESHEETS)
-    cards = [card(table, report.labels, excerpt(report, table, 2_000)) for table in report.tables]
-    context = {"report": report, "parts": in_parts(report, cards), "css": mark_safe(css)}
-    return render_to_string("report/file.html", context)
+    parts = in_parts(report, lambda table: excerpt(report, table, 2_000))
+    return render_to_string("report/file.html", {"report": report, "parts": parts, "css": mark_safe(css)})

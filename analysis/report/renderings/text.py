@@ -19,14 +19,8 @@ def first_page(report: Report) -> str:
     shown = first_look(report.parts()[0][1])
     others = dict.fromkeys(table.name for table in report.tables)
     names = ", ".join(name for name in others if name not in [table.name for table in shown])
-    page = replace(
-        report,
-        tables=shown,
-        command=f"Further tables: {names}. Show one with --table NAME, or save all with --output FILE."
-        if names
-        else "",
-    )
-    return render(page, fit=True)
+    advice = f"Further tables: {names}. Show one with --table NAME, or save all with --output FILE."
+    return render(replace(report, tables=shown, command=advice if names else ""), fit=True)
 
 
 def render(report: Report, fit: bool = False) -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 from analysis.report.structure import Table, headed
 from analysis.report.subject import Subject
 from analysis.stats.automatic import Correlations, correlations
+from analysis.stats.checklist import ratio
 from analysis.stats.votes import Votes
 from analysis.stored_votes import any_of
 from extraction.common.wording import count, listing
@@ -63,7 +64,11 @@ def tables(subject: Subject) -> list[Table]:
     # A votes file knows only the gold phrases that were shown. Its figures can differ, so they go by another name.
     name = "automatic" if subject.study else "automatic_shown"
     first = pd.unique(votes.submissions["document"].to_numpy())[:MOST_DOCUMENTS]
-    lists = stored_lists(subject.study, subject, first) if subject.study else shown_lists(subject, first)
+    if study := subject.study:  # criteria with the same judged documents share the lists
+        key = (Lists, subject.gold, subject.sees_corpus, first.tobytes(), *votes.documents[first])
+        lists = subject.once(key, lambda: stored_lists(study, subject, first))
+    else:
+        lists = shown_lists(subject, first)
     documents = np.array(sorted(lists.gold), int)
     unseen_by_gold = not_comparable(subject)
     sources = [code for code, name in enumerate(votes.sources) if name not in (subject.gold, *unseen_by_gold)]
@@ -111,14 +116,6 @@ def not_comparable(subject: Subject) -> list[str]:
 
 
 def stored_lists(study: Study, subject: Subject, documents: np.ndarray) -> Lists:
-    """Criteria with the same judged documents share them."""
-    key = (Lists, subject.gold, subject.sees_corpus, documents.tobytes(), *subject.votes.documents[documents])
-    if key not in subject.shared:
-        subject.shared[key] = read_lists(study, subject, documents)
-    return subject.shared[key]
-
-
-def read_lists(study: Study, subject: Subject, documents: np.ndarray) -> Lists:
     """The gold source's whole lists, from the study's own run of it if it has one."""
     run = study.reachable_sources(subject.sees_corpus).get(subject.gold)
     codes = dict(zip(subject.votes.documents[documents], documents.tolist(), strict=True))
@@ -153,7 +150,7 @@ def judged_scores(votes: Votes) -> np.ndarray:
     shape = len(votes.documents), len(votes.sources)
     cell = votes.scores["document"].to_numpy(np.int64) * shape[1] + votes.scores["source"].to_numpy(np.int64)
     total, shown = (np.bincount(cell, votes.scores[name], shape[0] * shape[1]) for name in ("total", "shown"))
-    return (total / np.where(shown > 0, shown, np.nan)).reshape(shape)
+    return ratio(total, shown).reshape(shape)
 
 
 def approved_phrases(votes: Votes, documents: np.ndarray) -> list[tuple[int, str, int]]:

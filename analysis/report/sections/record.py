@@ -42,11 +42,14 @@ def tables(subject: Subject) -> list[Table]:
     study, votes = subject.study, subject.votes
     if study is None:
         return []
-    told = collection(study, votes) | analysis(subject)
-    told["Task"] += corrections(study, "the study")
+    told = as_corrected(study, votes) | analysis(subject)
     paragraph = " ".join([opening([study]), *told.values()])
-    sheet = {**told, **details(study, votes), "Signature": signature(subject)}
-    return for_paper(paragraph, sheet)
+    return for_paper(paragraph, {**told, **details(study, votes), "Signature": signature(subject)})
+
+
+def as_corrected(study: Study, votes: Votes) -> dict[str, str]:
+    told = collection(study, votes)
+    return told | {"Task": told["Task"] + corrections(study, "the study")}
 
 
 def opening(studies: list[Study]) -> str:

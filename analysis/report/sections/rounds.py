@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from analysis.cleansing.judges import excluded_judges
 from analysis.report.sections import record
 from analysis.report.signature import signature
 from analysis.report.structure import Table
@@ -10,7 +11,7 @@ from extraction.common.wording import count, listing
 from judging.setup.comparing import questions
 
 # These items of a round's datasheet are about its own analysis, which the pooled one does not share.
-OWN_ANALYSIS = ["Statistical tests", "Agreement", "Options", "Why it closed", "Signature", "Not on record"]
+OWN_ANALYSIS = ["Options", "Why it closed", "Not on record"]
 
 
 def tables(subject: Subject) -> list[Table]:
@@ -27,10 +28,9 @@ def tables(subject: Subject) -> list[Table]:
     sheet, sentences, corrected = dict(whole), [record.opening(subject.studies), whole["Rounds"]], ""
     before: dict[str, str] = {}
     for number, each in enumerate(subject.rounds, 1):
-        own = next(table.frame for table in record.tables(each) if table.name == "datasheet")
-        assert own is not None and each.study
-        answers = {item: answer for item, answer in own.itertuples(index=False) if item not in OWN_ANALYSIS}
-        sheet |= {f"Round {number}: {item}": answer for item, answer in answers.items()}
+        assert each.study
+        own = record.as_corrected(each.study, each.votes) | record.details(each.study, each.votes)
+        sheet |= {f"Round {number}: {item}": answer for item, answer in own.items() if item not in OWN_ANALYSIS}
         told = record.collection(each.study, each.votes)
         like = f" was like round {number - 1}" if before else ""
         new = [text for item, text in told.items() if text != before.get(item)]
@@ -72,7 +72,6 @@ def notes(subject: Subject) -> list[str]:
     if any(questions(each) != questions(options[0]) for each in options):
         found.append("A question was corrected in some rounds only. The datasheet has each wording.")
     for study in studies:
-        excluded = study.exclusions.in_force().exclude(judge=None).values_list("judge__code", flat=True)
-        if counting := set(excluded) & set(subject.votes.judges):
+        if counting := excluded_judges(study) & set(subject.votes.judges):
             found.append(f"Excluded in {study}, but not in another round: {listing(sorted(counting))}.")
     return found

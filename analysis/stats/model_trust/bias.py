@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.stats.automatic import FEWEST_DOCUMENTS
 from analysis.stats.careless import pearson
 from analysis.stats.model_trust.matching import Matched, draws
-from analysis.stats.resampling import bootstrap_means, interval
+from analysis.stats.resampling import interval, observed_and_resampled
 from analysis.stats.votes import PLACE, Votes
 
 
@@ -63,6 +62,4 @@ def length(matched: Matched, lengths: np.ndarray, paired: bool) -> Length:
 def resampled(documents: np.ndarray, *columns: np.ndarray) -> np.ndarray:
     """For each column, its mean sum per document: first as observed, then in each resample."""
     codes = pd.factorize(documents, sort=True)[0]
-    sums = np.stack([np.bincount(codes, column) for column in columns], axis=1)
-    again = [bootstrap_means(sums, resamples=1000)] if len(sums) >= FEWEST_DOCUMENTS else []
-    return np.vstack([sums.mean(axis=0), *again]).T
+    return observed_and_resampled(np.stack([np.bincount(codes, column) for column in columns], axis=1)).T

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Page, Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
@@ -21,6 +20,7 @@ from judging.exclusions import ExcludedPhrases
 from judging.models import Study
 from workspace.access import owns, study_or_404
 from workspace.forms.cleansing import JudgeForm, PhraseForm, ReasonForm, SubmissionForm, source_choices
+from workspace.views.common import mistakes_on, mistakes_shown, page_of
 
 PER_PAGE = 50
 MOST_BURSTS = 20
@@ -35,10 +35,6 @@ def show(request: HttpRequest, study: Study, template: str, **context: Any) -> H
     return render(request, f"workspace/cleansing/{template}.html", {"study": study, "may_change": owner, **context})
 
 
-def page_of(request: HttpRequest, rows: Any) -> Page:
-    return Paginator(rows, PER_PAGE).get_page(request.GET.get("page"))
-
-
 def announce(request: HttpRequest, study: Study, made: int) -> None:
     if made == 1:
         target = excluding.target_of(excluding.history(study)[0])
@@ -50,21 +46,17 @@ def announce(request: HttpRequest, study: Study, made: int) -> None:
 
 
 def attempt(request: HttpRequest, study: Study, exclude: Callable[[str], int]) -> None:
-    try:
+    with mistakes_shown(request):
         announce(request, study, exclude(request.user.get_username()))
-    except UserError as error:
-        messages.error(request, str(error))
 
 
 def accepted(request: HttpRequest, *forms: ReasonForm) -> bool:
     """Acts on the form that was sent. A mistake stays on it, with what was entered."""
     for form in forms:
         if form.is_valid():
-            try:
+            with mistakes_on(form):
                 announce(request, form.study, form.exclude(request.user.get_username()))
                 return True
-            except UserError as error:
-                form.add_error(None, str(error))
     return False
 
 
@@ -77,7 +69,7 @@ def judges(request: HttpRequest, slug: str) -> HttpResponse:
 
     study = study_for(request, slug)
     table = judges_of(study)
-    page, flagged = page_of(request, range(len(table))), table["flags"].astype(bool)
+    page, flagged = page_of(request, range(len(table)), size=PER_PAGE), table["flags"].astype(bool)
     figures = {"flagged": flagged.sum(), "excluded": table["excluded"].sum()}
     figures["pending"] = (flagged & ~table["excluded"]).sum()
     bursts = sorted(bursts_of(study), key=lambda burst: burst.excluded - burst.judges)
@@ -95,7 +87,7 @@ def judge(request: HttpRequest, slug: str, code: str) -> HttpResponse:
     form = JudgeForm(study, request.POST, code)
     if accepted(request, form):
         return redirect(request.get_full_path())
-    page, table = page_of(request, for_listing(one.answers.all())), judges_of(study)
+    page, table = page_of(request, for_listing(one.answers.all()), size=PER_PAGE), judges_of(study)
     found = {"rows": records(table[table["judge"] == code]), "exclusion": one.exclusions.in_force().first()}
     submissions = [describe(study, answer) for answer in page]
     return show(request, study, "judge", judge=one, page=page, submissions=submissions, judge_form=form, **found)
@@ -124,7 +116,7 @@ def record(request: HttpRequest, slug: str) -> HttpResponse:
         return redirect(request.path)
     in_force = dict(study.exclusions.in_force().values_list("rule").annotate(Count("id")))
     rules = [(rule, label, in_force[rule]) for rule, label in excluding.RULES.items() if rule in in_force]
-    page = page_of(request, excluding.history(study))
+    page = page_of(request, excluding.history(study), size=PER_PAGE)
     rows = [(exclusion, excluding.target_of(exclusion)) for exclusion in page]
     return show(request, study, "cleansing", page=page, rows=rows, rules=rules, **forms)
 
@@ -148,7 +140,7 @@ def review(request: HttpRequest, slug: str) -> HttpResponse:
     except UserError as error:
         return show(request, study, "review", refusal=str(error))
     found = [phrase for phrase in phrases if phrase.fault]
-    page = page_of(request, phrases if request.GET.get("every") else found)
+    page = page_of(request, phrases if request.GET.get("every") else found, size=PER_PAGE)
     excluded = ExcludedPhrases(study)
     out = {phrase.text for phrase in page if excluded.covers(phrase.text, None, None)}
     figures = {"found": len(found), "total": len(phrases)}
@@ -173,8 +165,6 @@ def lift(request: HttpRequest, slug: str) -> HttpResponse:
     study, number, rule = study_for(request, slug), request.POST.get("number", ""), request.POST.get("rule", "")
     if not (rule in excluding.RULES or (not rule and number.isdecimal() and len(number) < 19)):
         return HttpResponseBadRequest("Name an exclusion or a rule.", content_type="text/plain")
-    try:
+    with mistakes_shown(request):
         messages.success(request, str(excluding.lift(study, [] if rule else [int(number)], rule)))
-    except UserError as error:
-        messages.error(request, str(error))
     return redirect(f"{reverse('study-cleansing', args=[slug])}?{request.GET.urlencode()}".rstrip("?"))

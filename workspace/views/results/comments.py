@@ -5,8 +5,7 @@ from django.shortcuts import render
 
 from judging.comments import as_rows, comments_of
 from workspace.access import study_or_404
-from workspace.views.common import page_of
-from workspace.views.recruits import spreadsheet
+from workspace.views.common import page_of, spreadsheet
 
 
 def comments(request: HttpRequest, slug: str) -> HttpResponse:

@@ -4,7 +4,6 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
@@ -14,7 +13,7 @@ from judging.criteria import criterion_names
 from judging.serving.text_layout import blocks
 from judging.setup.comparing import questions
 from workspace import access
-from workspace.views.common import Request, page_of
+from workspace.views.common import Request, mistakes_shown, page_of
 from workspace.views.results.reports import refused
 
 OPENING = 10_000  # characters of each text, where a page has several
@@ -50,15 +49,13 @@ def record(request: Request, slug: str) -> HttpResponse:
 def settle(request: Request, found: Disagreements) -> HttpResponse:
     """It leads back to the phrase's row, or to the message at the top."""
     form = GradeForm(request.POST)
-    try:
+    with mistakes_shown(request):
         if not form.is_valid():
             raise UserError("The form was not complete. Please choose the grade again.")
         row = form.cleaned_data.pop("row")
         found.settle(**form.cleaned_data, by=request.user.username)
-    except UserError as error:
-        messages.error(request, str(error))
-        return redirect(request.get_full_path())
-    return redirect(f"{request.get_full_path()}#row-{row}")
+        return redirect(f"{request.get_full_path()}#row-{row}")
+    return redirect(request.get_full_path())
 
 
 def beside_texts(request: Request, found: Disagreements) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 from urllib.parse import urlencode
 
-from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -12,7 +11,8 @@ from analysis.report.scope import Scope
 from judging.exclusions import counted
 from judging.serving.text_layout import blocks
 from workspace.access import owns, study_or_404
-from workspace.views.results.reports import links, page_of
+from workspace.views.common import page_of, part_of
+from workspace.views.results.reports import links
 
 
 def documents(request: HttpRequest, slug: str) -> HttpResponse:
@@ -23,7 +23,7 @@ def documents(request: HttpRequest, slug: str) -> HttpResponse:
         matching = study.items.filter(Q(document__key=sought) | Q(document__title__icontains=sought))
         answers = answers.filter(item__in=matching)
     tallies = answers.values_list("item").annotate(submissions=Count("id")).order_by("-submissions", "item")
-    page = Paginator(tallies, 50).get_page(request.GET.get("page"))
+    page = page_of(request, tallies, size=50)
     items = study.items.select_related("document").only("position", "study", "document__key", "document__title")
     found = items.in_bulk([item for item, _ in page])
     rows = [(found[item], submissions) for item, submissions in page]
@@ -41,7 +41,7 @@ def document(request: HttpRequest, slug: str, position: int) -> HttpResponse:
     text = get_object_or_404(study.items.select_related("document"), position=position).document
     scope = Scope.of(study)
     subject = on_document(scope, text.key)
-    page, across = page_of(request, len(subject.votes), COLUMNS)
+    page, across = part_of(request, len(subject.votes), COLUMNS)
     report, query = document_report(subject, text.key, across), urlencode({"document": text.key, "page": page.number})
     context = {"document": text, "blocks": blocks(text.text), "page": page, "report": report}
     context |= {**links(scope), "query": f"?{query}", "cards": [card(table, report.labels) for table in report.tables]}

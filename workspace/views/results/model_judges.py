@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from analysis.report.downloads import attachment
 from extraction.llm import server
 from judging.model_judging import from_file, storing
 from workspace import access, uploads
@@ -45,8 +46,8 @@ def page(request: Request, slug: str) -> HttpResponse:
 def tasks_file(request: Request, slug: str) -> HttpResponseBase:
     study = access.study_or_404(request, slug, change=True)
     with mistakes_shown(request):
-        headers = {"Content-Disposition": f'attachment; filename="{study.slug}-tasks.jsonl"'}
         lines = from_file.export_tasks(study, remaining=request.GET.get("remaining", "").replace("\0", ""))
+        headers = attachment(f"{slug}-tasks.jsonl")
         return StreamingHttpResponse(lines, "application/jsonl; charset=utf-8", headers=headers)
     return redirect("study-models", slug)
 

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from itertools import chain
 
-from django.core.paginator import Page, Paginator
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -19,6 +18,7 @@ from extraction.text.match import usable_rules
 from judging.models import Study
 from workspace.access import study_or_404
 from workspace.scope import scope_in
+from workspace.views.common import part_of
 
 ROWS = 100
 
@@ -34,11 +34,6 @@ def refused(request: HttpRequest, study: Study, error: UserError, template: str 
     return render(request, f"workspace/results/{template}.html", context, status=400)
 
 
-def page_of(request: HttpRequest, size: int, each: int) -> tuple[Page, slice]:
-    page = Paginator(range(size), each).get_page(request.GET.get("page"))
-    return page, slice((page.number - 1) * each, page.number * each)
-
-
 def table(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     """With several criteria, a table's name gives that table for each of them."""
     from analysis.report.building import report_of
@@ -52,7 +47,7 @@ def table(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     except UserError as error:
         return refused(request, study, error)
     frames = [frame for frame in map(readable, report.tables) if frame is not None]
-    page, part = page_of(request, max(map(len, frames), default=0), ROWS)
+    page, part = part_of(request, max(map(len, frames), default=0), ROWS)
     sources = {name: run.label for name, run in study.reachable_sources(scope.sees_corpus).items()}
     context = {
         "report": report,
@@ -70,7 +65,7 @@ def table(request: HttpRequest, slug: str, name: str) -> HttpResponse:
 def compare(request: HttpRequest, slug: str) -> HttpResponse:
     from analysis.report.building import report_of
     from analysis.report.dashboard import rows_shown
-    from analysis.report.renderings.page import card, in_parts
+    from analysis.report.renderings.page import in_parts
     from analysis.report.sections.split import choices
 
     study = study_or_404(request, slug)
@@ -90,8 +85,7 @@ def compare(request: HttpRequest, slug: str) -> HttpResponse:
             report = report_of(scope, "split" if scope.by else "")
         except UserError as error:
             return render(request, "workspace/results/compare.html", {**context, "error": error}, status=400)
-        cards = [card(each, report.labels, rows_shown(each)) for each in report.tables]
-        context |= {"report": report, "parts": in_parts(report, cards)}
+        context |= {"report": report, "parts": in_parts(report, rows_shown)}
     return render(request, "workspace/results/compare.html", context)
 
 
@@ -123,7 +117,7 @@ def to_download(request: HttpRequest, scope: Scope, table: str, spreadsheet: boo
     if (key := request.GET.get("document")) is None:
         return report_of(scope, table)
     subject = on_document(scope, key)
-    across = slice(None) if spreadsheet else page_of(request, len(subject.votes), COLUMNS)[1]
+    across = slice(None) if spreadsheet else part_of(request, len(subject.votes), COLUMNS)[1]
     return document_report(subject, key, across, scope.criterion)
 
 

@@ -140,7 +140,7 @@ def position(subject: Subject, models: Sequence[Beside]) -> Table:
 
 def length(subject: Subject, models: Sequence[Beside]) -> Table:
     design, rows = subject.votes.design, []
-    sets = set_lengths(subject) if design.unit == "set" else {}
+    sets = subject.once(set_lengths, lambda: set_lengths(subject)) if design.unit == "set" else {}
     for model in models:
         items = model.matched.items
         if design.unit == "phrase":
@@ -171,17 +171,14 @@ def length(subject: Subject, models: Sequence[Beside]) -> Table:
 
 def set_lengths(subject: Subject) -> dict[tuple[str, str], int]:
     """The characters in each set, by document and source."""
-    if "set_lengths" not in subject.shared:
-        subject.shared["set_lengths"] = {
-            (document, source): sum(len(phrases[at]) for at in offered)
-            for each in subject.rounds or [subject]
-            if each.study
-            for document, phrases, lists in each.study.items.filter(
-                pk__in=each.study.model_answers.values("item")
-            ).values_list("document__key", "phrases", "lists")
-            for source, offered in zip(each.votes.sources, lists, strict=True)
-        }
-    return subject.shared["set_lengths"]
+    lengths = {}
+    for each in subject.rounds or [subject]:
+        if study := each.study:
+            items = study.items.filter(pk__in=study.model_answers.values("item"))
+            for document, phrases, lists in items.values_list("document__key", "phrases", "lists"):
+                for source, offered in zip(each.votes.sources, lists, strict=True):
+                    lengths[document, source] = sum(len(phrases[at]) for at in offered)
+    return lengths
 
 
 def documents(subject: Subject, models: Sequence[Beside]) -> Table:
