@@ -7,13 +7,11 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
-from django.db.models import QuerySet
 
 from analysis.models import FinalGrade
 from analysis.stored_votes import any_of, columns, decoded, flattened, starts
 from extraction.common.wording import count
 from extraction.errors import Note, UserError
-from extraction.text.normal import normalise
 from judging.added import added_phrases
 from judging.criteria import position_in
 from judging.designs import design_of
@@ -100,7 +98,7 @@ def gains_of(written: str, points: range) -> dict[int, float]:
 
 
 def round_votes(study: Study, criterion: int, key: Callable[[str], str]) -> pd.DataFrame:
-    """Every vote that counts, also on a phrase that none of the round's own sources offers."""
+    """Every vote that counts, and the judges' added phrases."""
     *numbers, shown, values = columns(counted(study).order_by("id"), ["id", "judge", "item"], ["shown", "values"])
     submissions, judges, voted_on = (np.array(each, np.int64) for each in numbers)
     items = Item.objects.filter(pk__in=any_of(voted_on)).order_by("id")
@@ -122,7 +120,8 @@ def round_votes(study: Study, criterion: int, key: Callable[[str], str]) -> pd.D
         }
     )
     if (excluded := ExcludedPhrases(study)).phrases:
-        votes["cast"] = ~struck(items, excluded)[phrase]
+        rows = items.values_list("phrases", "lists", "document__key")
+        votes["cast"] = ~np.array([out for row in rows for out in excluded.in_pool(*row)], bool)[phrase]
     if study.options.design_description.ticked:  # an excluded phrase loses its tick, but a rating is left out
         votes["value"] = votes["value"].where(votes["cast"], 0)
     else:
@@ -131,14 +130,3 @@ def round_votes(study: Study, criterion: int, key: Callable[[str], str]) -> pd.D
         best = int(design_of(study.options.by_criterion[criterion]).high)
         return pd.concat([votes, pd.DataFrame(added).assign(value=best, cast=False).astype(votes.dtypes)])
     return votes
-
-
-def struck(items: QuerySet[Item], excluded: ExcludedPhrases) -> np.ndarray:
-    """For each phrase of each item, whether it is excluded for all the sources that offer it."""
-    found = []
-    for document, phrases, lists in items.values_list("document__key", "phrases", "lists"):
-        for index, phrase in enumerate(map(normalise, phrases)):
-            sources = [at for at, offer in enumerate(lists) if index in offer] if phrase in excluded.phrases else []
-            covered = [excluded.covers(phrase, document, source) for source in sources]
-            found.append(all(covered) if sources else excluded.covers(phrase, document, None))
-    return np.array(found, bool)

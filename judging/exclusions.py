@@ -45,6 +45,12 @@ class ExcludedPhrases:
         """Takes a normalised phrase, a document's id and a source's position. None asks about all of them."""
         return any((phrase, where, whose) in self.scopes for where in (document, None) for whose in (source, None))
 
+    def in_pool(self, pool: list[str], lists: list[list[int]], document: str) -> Iterator[bool]:
+        """For each phrase of an item, whether it is excluded for all the sources that offer it."""
+        for index, phrase in enumerate(map(normalise, pool)):
+            sources = (at for at, offer in enumerate(lists) if index in offer)
+            yield phrase in self.phrases and all(self.covers(phrase, document, at) for at in sources)
+
 
 @contextmanager
 def revising(study: Study, touched: Q) -> Iterator[None]:

@@ -44,7 +44,9 @@ class JudgedLists:
         self.settled[: len(graded)] = graded.get("final", False)
         self.settled[: len(graded)] |= np.bincount(voted, votes["cast"], len(graded)) == 0
 
-        rows = tied_pages(votes[["round", "submission", "document", "gain", "cast"]].assign(phrase=voted), top_ups)
+        # A page may have shown two forms of a phrase that another round merges. They make one vote.
+        on_pages = votes.assign(phrase=voted).groupby(["round", "submission", "document", "phrase"], sort=False)
+        rows = tied_pages(on_pages.agg({"gain": "mean", "cast": "all"}).reset_index(), top_ups)
         rows = rows.assign(waiting=rows["round"].isin(waiting), apart=rows["round"].isin(apart))
         self.pages = Pages(rows, self.documents, self.grades, self.settled)
 

@@ -14,7 +14,6 @@ from extraction.common.wording import count, listing
 from extraction.errors import Note, UserError
 from extraction.learned import learned_by_source, to_leave_out
 from extraction.models import Run, told_apart
-from extraction.text.normal import normalise
 from judging.added import added_phrases
 from judging.exclusions import ExcludedPhrases, counted
 from judging.models import Study
@@ -24,6 +23,8 @@ from judging.setup.options import Options
 from judging.setup.pooling import duplicate_key
 from judging.setup.repeats import choose_repeats
 from judging.sources import stored_runs
+
+Counts = dict[int, Counter[str]]  # of votes, by document and phrase
 
 
 @dataclass(frozen=True)
@@ -60,12 +61,10 @@ def plan_top_up(earlier: Study, new: list[Run], options: Options) -> TopUp:
     check_same_task(earlier, options)
     corpus, rounds = earlier.corpus, voted_rounds(earlier)
     key = cache(duplicate_key(options, corpus))
-    votes = vote_counts(rounds, key)
+    votes, others = vote_counts(rounds, key)
     if not votes:
         raise UserError(f"{earlier} has no votes that count, so there is nothing to top up. Collect its votes first.")
     enough = options.per_document or earlier.options.panel or min(min(each.values()) for each in votes.values())
-    # An added phrase has a vote, but it is never a repeat: its grade was not given on a page.
-    added = Counter((each.document, each.key) for study in rounds for each in added_phrases(study, key))
     runs = with_earlier(new, rounds)
     seen = learned_by_source(new, corpus.documents.all(), set(votes))
     learned = to_leave_out(seen, set(votes))
@@ -77,7 +76,7 @@ def plan_top_up(earlier: Study, new: list[Run], options: Options) -> TopUp:
         offers, known = [each.get(document, {}) for each in lists], votes[document]
         pooled += len(set().union(*offers))
         own = list(dict.fromkeys(name for offer in offers[: len(new)] for name in offer))
-        if asked := [name for name in own if known[name] + added[document, name] < enough]:
+        if asked := [name for name in own if known[name] + others[document][name] < enough]:
             judged = known.keys() & set().union(*offers)  # a page shows only what one of its sources offers
             page = {*asked, *choose_repeats(asked, own, offers[len(new) :], judged, rng)}
             pages[document] = [{name: offer[name] for name in offer if name in page} for offer in offers]
@@ -132,21 +131,24 @@ def with_earlier(new: list[Run], rounds: list[Study]) -> list[Run]:
     return told_apart(list(found.values()))
 
 
-def vote_counts(rounds: list[Study], key: Callable[[str], str]) -> dict[int, Counter[str]]:
-    """By document, how many votes each shown phrase has. A submission has one on every criterion."""
-    found: dict[int, Counter[str]] = defaultdict(Counter)
+def vote_counts(rounds: list[Study], key: Callable[[str], str]) -> tuple[Counts, Counts]:
+    """The votes that judges cast on shown phrases, and the others: added phrases and the zeros of excluded ticks.
+
+    Both count in grades, but only a vote that was cast says how lenient a judge was, so only its phrase is repeated.
+    """
+    cast: Counts = defaultdict(Counter)
+    others: Counts = defaultdict(Counter)
     for study in rounds:
         shown: dict[int, Counter[int]] = defaultdict(Counter)
         for item, indexes in counted(study).values_list("item", "shown").iterator():
             shown[item].update(indexes)
-        # An excluded phrase loses its ticks, but its ratings are left out.
-        excluded = ExcludedPhrases(study) if study.options.design_description.rated else None
-        rows = study.items.values_list("pk", "document", "document__key", "phrases", "lists")
-        for item, document, document_key, phrases, lists in rows.iterator():
+        excluded, ticks = ExcludedPhrases(study), study.options.design_description.ticked
+        rows = study.items.values_list("pk", "document", "phrases", "lists", "document__key")
+        for item, document, pool, lists, document_key in rows.iterator():
+            out = list(excluded.in_pool(pool, lists, document_key))
             for index, votes in shown[item].items():
-                if excluded and excluded.phrases:
-                    sources = [at for at, offer in enumerate(lists) if index in offer]
-                    if all(excluded.covers(normalise(phrases[index]), document_key, at) for at in sources):
-                        continue
-                found[document][key(phrases[index])] += votes
-    return dict(found)
+                if ticks or not out[index]:
+                    (others if out[index] else cast)[document][key(pool[index])] += votes
+        for each in added_phrases(study, key):
+            others[each.document][each.key] += 1
+    return cast, others

@@ -274,3 +274,11 @@ def test_the_page_and_the_api_give_the_commands_figures_from_the_rounds_that_a_r
     assert "Judged scores" not in ben.open("/corpora/news/?judged_by=trial").text
     study.shared_with.add(ben.user)
     assert new_row(ben)["judged"] == 0.5
+
+
+def test_two_forms_of_a_phrase_on_one_page_count_once_where_a_later_round_merges_them():
+    study = study_of({"one": "nets oil", "two": "net gas", "new": "coal oil"}, ["one", "two"])
+    cast_votes(study, {"nets": 8, "net": 6, "oil": 5, "gas": 0}.get)
+    create_study("next", study.corpus, ["new"], replace(study.options, merge_inflections=True), continues=study)
+    rows = json.loads(run("--judged-by", "next", "--sources", "one,new", "--format", "json"))["tables"]["judged_pairs"]
+    assert [rows[0][name] for name in ("difference", "low", "high")] == pytest.approx([0.35, -0.15, 0.35])

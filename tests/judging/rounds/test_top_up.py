@@ -117,7 +117,8 @@ def test_votes_are_counted_as_the_grades_count_them(design):
     simulate(top_up(), 3, 3)
     exclusions.exclude(study, "test", answers=study.answers.all()[:2], phrases=[(None, "birch d1n0")])
     exclusions.exclude(study, "test", phrases=[(None, "birch d2n0")], source=study.sources.first())
-    counts = vote_counts(list(Study.named("pilot").rounds()), normalise)
+    cast, others = vote_counts(list(Study.named("pilot").rounds()), normalise)
+    counts = {pk: each + others[pk] for pk, each in cast.items()}
     table = grades_of(Study.named("pilot")).table
     expected = {(row.document, row.key): row.votes for row in table.itertuples()}
     assert {(pk, key): votes for pk, each in counts.items() for key, votes in each.items()} == expected
@@ -178,3 +179,11 @@ def test_a_draft_keeps_its_pages():
     assert pages(Study.named("next")) == before and Study.named("next").options.top_up
     with pytest.raises(CommandError, match="chosen when it is created"):
         keyjury("edit_study", "next", "--sources", "mine,author")
+
+
+@pytest.mark.parametrize("design", ["checklist", "phrase-rating"])
+def test_an_excluded_phrase_is_never_a_repeat(design):
+    """Its earlier votes say nothing about leniency, and it would get new ones that count."""
+    exclusions.exclude(pilot(per_document=2, design=design), "test", phrases=[(None, "birch d1n4")])
+    page = pages(top_up())["d1"]
+    assert "birch d1n4" not in page and "new idea" in page and len(page) == 2
