@@ -7,6 +7,7 @@ from django.core.management import CommandError
 
 from judging import exclusions
 from judging.dispatch import fields
+from judging.lifecycle import delete_study
 from judging.models import Study
 from judging.simulation import simulate
 from tests.judging.rounds.test_next_round import Browser
@@ -141,6 +142,8 @@ def test_its_files_read_back_give_no_verdict_from_its_pages(tmp_path):
     keyjury("export_study", "next", tmp_path / "next.zip")
     keyjury("import_study", tmp_path / "next.zip", "--slug", "copy")
     assert "comparisons" not in tables("report", "copy")
+    assert board("copy") == board("next")
+    delete_study(Study.named("pilot-2"))
     # Without the pilot, only the two phrases of each page are known.
     assert board("copy") == {"mine": (0.2, 1, 1), "author": (0, 1, 0), "synonym": (0, 0.8, 0)}
 
