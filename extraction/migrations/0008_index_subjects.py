@@ -1,11 +1,12 @@
 from itertools import islice
+from typing import Any
 
 from django.db import migrations
 
 from extraction.subjects import key_rows
 
 
-def index_subjects(apps, editor):
+def index_subjects(apps: Any, editor: Any) -> None:
     key, alias = apps.get_model("extraction", "SubjectKey"), editor.connection.alias
     for corpus in apps.get_model("extraction", "Corpus").objects.using(alias).exclude(vocabulary=""):
         rows = key_rows(corpus.pk, list(corpus.subjects.values_list("pk", "uri", "label", "synonyms")))

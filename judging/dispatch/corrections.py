@@ -44,7 +44,7 @@ def history(study: Study) -> Iterator[dict[str, Any]]:
     for answer in corrected.select_related("judge", "item__document").defer("item__document__text"):
         subjects = answer.item.phrases if study.options.design_description.unit == "phrase" else sources
         formers = list(answer.history.order_by("pk"))
-        versions = [statements(study, each, subjects) for each in [*formers, answer]]
+        versions = [*(statements(study, each, subjects) for each in formers), statements(study, answer, subjects)]
         for former, (before, after) in zip(formers, pairwise(versions), strict=True):
             when = former.until.isoformat(timespec="seconds")
             for about in before | after:

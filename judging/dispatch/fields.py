@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import product
+from typing import Any
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
@@ -114,13 +115,13 @@ def experts_of(study: Study) -> list[Expert]:
     return list(experts.values())
 
 
-def wanting(study: Study) -> QuerySet[Item]:
+def wanting(study: Study) -> QuerySet[Any]:
     """The items that need more submissions, each with that number as `wanted`. `judged` has those of other rounds."""
     excluded = study.exclusions.in_force()
     counts = ~Q(answers__in=excluded.exclude(answer=None).values("answer"))
     counts &= ~Q(answers__judge__in=excluded.exclude(judge=None).values("judge"))
     wanted = study.options.per_document - F("judged") - Count("answers", filter=counts)
-    return study.items.values("pk").annotate(wanted=wanted).filter(wanted__gt=0)  # type: ignore[return-value]
+    return study.items.values("pk").annotate(wanted=wanted).filter(wanted__gt=0)
 
 
 def lacking(study: Study, experts: list[Expert]) -> Counter[int]:
@@ -147,7 +148,7 @@ def share_out(study: Study, anew: Callable[[str], bool] = lambda name: False, pr
             if anew(name) and not (expert.judge.pk and expert.covers(name)):
                 expert.to_do.difference_update(items)
         lack = lacking(study, experts)
-        take_back_surplus(study, experts, lack)
+        take_back_surplus(experts, lack)
         for name, items in by_field.items():
             team = {each.invitation.name: each for each in experts if each.covers(name)}
             load = {who: len((each.done | each.to_do).intersection(items)) for who, each in team.items()}
@@ -162,7 +163,7 @@ def share_out(study: Study, anew: Callable[[str], bool] = lambda name: False, pr
             store_duties(expert, had)
 
 
-def take_back_surplus(study: Study, experts: list[Expert], lack: Counter[int]) -> None:
+def take_back_surplus(experts: list[Expert], lack: Counter[int]) -> None:
     """After a lifted exclusion or a late submission, whoever got the document last does not have to judge it."""
     if min(lack.values(), default=0) >= 0:
         return

@@ -69,8 +69,9 @@ def split_identity(identity: str) -> tuple[str, str]:
 
 
 def write_ticket(study: Study, ticket: Ticket) -> str:
-    numbers = () if ticket.position is None else (ticket.step, ticket.position, ticket.retired, ticket.sent)
-    numbers += (1,) if ticket.corrects else ()
+    numbers = [] if ticket.position is None else [ticket.step, ticket.position, ticket.retired, ticket.sent]
+    if ticket.corrects:
+        numbers.append(1)
     return signer(study, "ticket").sign(
         ".".join([join_identity(ticket.judge, ticket.recruiter_id), *map(str, numbers)])
     )
