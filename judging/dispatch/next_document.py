@@ -11,6 +11,10 @@ from judging.models import Item, Judge, Study
 
 LOOK_AHEAD = 25  # steps that are checked together against a judge's other rounds
 
+# Every page and submission makes these reads, and `raw` takes a third of the time of `filter`.
+ITEM = "SELECT * FROM judging_item WHERE study_id = %s AND position = %s"
+DOCUMENT = "SELECT * FROM extraction_document WHERE id = %s"
+
 
 def walk(code: str, step: int, size: int) -> int:
     """A judge's own path through the shuffled items. A stride that shares no factor with the size visits each once."""
@@ -88,14 +92,9 @@ def assignment_at(
 ) -> Assignment:
     """Practice items take the positions below zero."""
     if position >= 0:
-        # Every page and submission makes these reads, and `raw` takes a third of the time of `filter`.
-        item = Item.objects.raw(
-            "SELECT * FROM judging_item WHERE study_id = %s AND position = %s", [study.pk, position]
-        )[0]
+        (item,) = Item.objects.raw(ITEM, [study.pk, position])
         if to_show:
-            item.document = Document.objects.raw("SELECT * FROM extraction_document WHERE id = %s", [item.document_id])[
-                0
-            ]
+            (item.document,) = Document.objects.raw(DOCUMENT, [item.document_id])
         return Assignment(study, code, step, item, study.retired if retired is None else retired, study.secret)
     practice = study.options.practice[-position - 1]
     phrases = sorted({*practice.suitable, *practice.unsuitable}, key=alphabetical)

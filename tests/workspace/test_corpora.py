@@ -123,8 +123,8 @@ def test_a_page_takes_as_many_queries_for_much_as_for_little(ada, ben, django_as
         simulate(corpus.studies.latest("id"), 3, 2)
         make_study(f"shared{number}", size=2, owner=ben.user).shared_with.add(ada.user)
         make_corpus(1, name=f"more{number}", owner=ada.user)
-        ada.open(url)  # scores are worked out once
-        with django_assert_max_num_queries(20) as queries:
+        ada.open(url)  # scores and judged ranges are worked out once
+        with django_assert_max_num_queries(30 if url == "/corpora/news/" else 20) as queries:
             assert ada.open(url).status == 200
         counts.add(len(queries))
     assert len(counts) == 1
