@@ -70,6 +70,7 @@ def plan_study(inputs: PlanInputs, study: Study | None = None, pilot: Study | Se
     # A scale that is narrower than the difference cannot show it.
     plans = {name: plan for name, plan in plans.items() if plan.span >= inputs.difference}
     criterion = max(plans, key=lambda name: _need(plans[name]))
+    needs_differ = len({_need(each) for each in plans.values()}) > 1
     plan, seconds = plans[criterion], inputs.seconds or SECONDS
     hours = plan.size.submissions * seconds / 3600 if plan.size else math.nan
     cost = math.nan if inputs.pay is None else hours * inputs.pay
@@ -85,7 +86,7 @@ def plan_study(inputs: PlanInputs, study: Study | None = None, pilot: Study | Se
         headline=_answer(design, plan, cost),
         prose=_advice(design, list(plans.values()), may_fix=not (study and study.options.retire)),
         view=frame.drop(columns="criterion").dropna(axis=1) if plan.size else frame[:0],
-        note=" ".join(_terms(plan, criterion if len(plans) > 1 else "", seconds, study, pilot)),
+        note=" ".join(_terms(plan, criterion if needs_differ else "", seconds, study, pilot)),
         digits=2,
     )
     settings = asdict(plan) | {"spread": ",".join(f"{np.median(x):.4g}" for x in asdict(plan.spread).values())}
@@ -230,7 +231,8 @@ def _terms(
         yield f"The pilot has {count(len(pilot[0].votes), 'submission')}, and the plan allows for its uncertainty."
     else:
         yield "The plan assumes that judges and documents vary by a typical amount. A pilot measures your own."
-    yield f"Hours and cost are for {count(round(seconds), 'second')} per submission, without a recruiter's fees."
+    if plan.size:
+        yield f"Hours and cost are for {count(round(seconds), 'second')} per submission, without a recruiter's fees."
 
 
 def _changes(plan: Plan, may_fix: bool) -> Iterator[tuple[str, dict]]:
@@ -245,7 +247,8 @@ def _changes(plan: Plan, may_fix: bool) -> Iterator[tuple[str, dict]]:
         # Twice as many, or as many doublings as bring the difference within reach.
         more = [plan.documents * 2**doublings for doublings in range(1, 8)]
         enough = next((number for number in more if replace(plan, documents=number).size), more[0])
-        yield f"use {count(enough, 'document')}", {"documents": enough}
+        # A panel's size already says how many documents it takes.
+        yield "use more documents" if plan.panel else f"use {count(enough, 'document')}", {"documents": enough}
 
 
 def _advice(design: Description, plans: list[Plan], may_fix: bool) -> str:

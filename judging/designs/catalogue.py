@@ -68,7 +68,7 @@ _ALL = [
         vote="choice",
         summary="Choose the better of two sets",
         task="chose the better of two sources' sets, or neither",
-        score="share of choices won",
+        score="share of pages won",
         score_heading="Share of pages won",
         other_tests="Win rates and Fleiss' kappa are descriptive.",
     ),

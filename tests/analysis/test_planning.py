@@ -69,7 +69,7 @@ def test_a_scale_changes_only_the_unit_of_the_difference():
     ("given", "words"),
     [
         ("--difference 0.08 --documents 50", "To detect it, fix the study's size"),
-        ("--difference 0.1 --panel 2 --per-judge 10 --fixed", "To detect it, use 80 documents"),
+        ("--difference 0.1 --panel 2 --per-judge 10 --fixed", "use more documents. It then takes a panel of 2"),
         ("--difference 0.1 --documents 100 --per-document 1 --fixed", "and 1 judge per document"),
         ("--difference 0.0005 --documents 6", "A large study with these settings can detect a difference of"),
         ("--difference 0.0005", "over 1,000,000"),
@@ -120,3 +120,11 @@ def test_a_pilot_that_shows_no_spread_is_refused(submissions, words):
     simulate(make_study(), submissions, 10, dict.fromkeys(["author", "synonym", "random"], 0))
     with pytest.raises(CommandError, match=words):
         plan("--difference", 0.1, "--pilot", "trial")
+
+
+@pytest.mark.django_db
+def test_a_plan_out_of_reach_gives_one_number_of_documents_and_no_terms_that_do_not_apply():
+    make_study(size=15, panel=3, criterion=["A: A?", "B: B?"])
+    row, said = plan("trial", "--difference", 0.08)
+    assert row["judges"] is None and "use more documents. It then takes a panel of 3" in said
+    assert "needs most" not in said and "Hours" not in said

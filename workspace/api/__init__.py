@@ -12,4 +12,5 @@ def dispatch(request: HttpRequest, rest: str) -> HttpResponseBase:
         match = resolve(f"/{rest.removesuffix('/') or 'docs'}", "workspace.api.urls")
     except Resolver404:
         return JsonResponse({"detail": "There is no such call. The page api/docs lists them."}, status=404)
+    request.resolver_match = match
     return match.func(request, **match.kwargs)

@@ -1,3 +1,5 @@
+import re
+from functools import cache
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -10,6 +12,7 @@ from ninja.errors import AuthenticationError, ValidationError
 from ninja.security import HttpBearer
 
 from extraction import __version__
+from extraction.common.wording import listing
 from extraction.errors import UserError
 from workspace.api import corpora, exclusions, final_grades, jobs, judges, keeping, model_judges, studies
 from workspace.api.docs import DocsPage
@@ -20,7 +23,24 @@ class Bearer(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
         if holder := Token.holder(token):
             request.user = holder
+            refuse_unknown_options(request)
         return holder
+
+
+@cache
+def described() -> dict[str, Any]:
+    return api.get_openapi_schema(path_prefix="/")["paths"]
+
+
+def refuse_unknown_options(request: HttpRequest) -> None:
+    """Ninja ignores them, so a misspelt option would give another analysis without a word."""
+    if request.GET and request.resolver_match:
+        route = re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", request.resolver_match.route)
+        parameters = described()[f"/{route}"][str(request.method).lower()]["parameters"]
+        known = [each["name"] for each in parameters if each["in"] == "query"]
+        if unknown := [name for name in request.GET if name not in known]:
+            takes = listing(known) if known else "none"
+            raise UserError(f"This call's address has no option {unknown[0]!r}. It takes {takes}.")
 
 
 class API(NinjaAPI):

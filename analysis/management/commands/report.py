@@ -94,7 +94,7 @@ class Command(KeyJuryCommand):
         if output:
             output.write_bytes(contents(report, ending))
             self.say(f"Saved {output}.")
-        elif options["format"] == "text" and alone and document is None and not options["table"]:
+        elif options["format"] == "text" and document is None and not options["table"]:
             self.stdout.write(first_page(report), ending="")
         else:
             self.stdout.write(render(report, options["format"]), ending="")

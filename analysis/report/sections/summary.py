@@ -43,8 +43,10 @@ def tables(subject: Subject) -> list[Table]:
     if unequal := lengths["offered"].nunique() > 1:
         most = lengths["good"][[row.source in verdict.given.unbeaten for row in rows]].max()
         frame = frame.join(lengths)
-        view.insert(2, "offered", lengths["offered"])
-        view.insert(3, "good", [Marked(None if np.isnan(good) else good, good == most) for good in lengths["good"]])
+        view.insert(3, "offered", lengths["offered"])
+        view.insert(4, "good", [Marked(None if np.isnan(good) else good, good == most) for good in lengths["good"]])
+    tested = any(pair.pages for pair in verdict.given.comparisons)
+    ranks = " and the ranks that the paired tests leave open" if tested else ""
     scale = f" ({setup.scale})" if setup.scale else ""
     legend = [
         "Bold: the best score." if best and rows[0].source in best else "",
@@ -60,8 +62,8 @@ def tables(subject: Subject) -> list[Table]:
         Table(
             "summary",
             "Summary",
-            f"{design.score_heading}{scale} of each source, with its 95% interval and the ranks that the paired tests "
-            f"leave open, {scope} ({count(len(verdict.submitted), 'submission')})."
+            f"{design.score_heading}{scale} of each source, with its 95% interval{ranks}, "
+            f"{scope} ({count(len(verdict.submitted), 'submission')})."
             if len(votes)
             else "",
             frame,
@@ -70,7 +72,7 @@ def tables(subject: Subject) -> list[Table]:
                 [setup.labels[row.source] for row in rows], frame[FIGURES].to_numpy(), design.score_heading + scale
             ),
             note=" ".join(filter(None, legend)) if len(votes) else "",
-            view=view,
+            view=view if tested else view.drop(columns="rank"),
             headings={"mean": design.score_heading, "interval": "95% interval", "rank": "Rank"},
             digits=3 if not design.rated else 2 if setup.high - setup.low <= 50 else 1,
             breaks=breaks,

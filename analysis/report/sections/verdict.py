@@ -16,7 +16,7 @@ def tables(subject: Subject) -> list[Table]:
     return [
         Table(
             "verdicts",
-            "Verdict",
+            "Final verdict" if subject.verdict.final else "Verdict",
             wording.certainty(),
             pd.DataFrame({"verdict": [wording.sentence()]}),
             headline=wording.headline(),

@@ -54,7 +54,10 @@ class Wording:
         """For whom the headline holds, and what would settle the rest."""
         verdict, lead = self.verdict, self._lead(self.verdict.given)
         said: list[str] = []
-        sure = f"With {1 - ALPHA:.0%} confidence, this holds"
+        # The confidence is in the wins. That the leaders are alike is not a finding.
+        tied = self._inseparable in lead
+        sure = f"With {1 - ALPHA:.0%} confidence, {'the best is one of them. This' if tied else 'this'} holds"
+        aim = " to separate them" if tied else " to rank the other sources" if lead else ""
         if not lead:
             said += self._trade_off()
             gap = max((each.largest for pair in self._open(verdict.given) for each in pair.intervals), default=0)
@@ -67,8 +70,9 @@ class Wording:
         else:
             others = "other judges would agree" if verdict.side == "judges" else "it holds on other documents"
             said.append(f"{sure} {self.scope}, but the votes do not show whether {others}.")
+            aim = ""
         if not self._ended and (pairs := self._open(verdict.general)):
-            said.append(f"More {verdict.lacking(pairs)} would help most{' to settle the rest' if lead else ''}.")
+            said.append(f"More {verdict.lacking(pairs)} would help most{aim}.")
         return " ".join(said)
 
     def result(self, pair: Comparison) -> str:
@@ -103,11 +107,10 @@ class Wording:
             return f"{self._names(leaders)} share the lead: none is better in both precision and good phrases found."
         if not claim.wins:
             return ""
-        apart = f"the votes cannot {'' if self._ended else 'yet '}separate them"
         if leaders == claim.ranking[: len(leaders)]:
-            return f"{self._names(leaders)} lead, and {apart}."
+            return f"{self._names(leaders)} lead, and {self._inseparable}."
         # One of them ranks below a beaten source, so it does not lead. The votes only fail to rule it out.
-        return f"The best source is {self._names(leaders, 'or')}, but {apart}."
+        return f"The best source is {self._names(leaders, 'or')}, but {self._inseparable}."
 
     def _trade_off(self) -> Iterator[str]:
         """Where no test decides, a short list's high score must still not pass for a win."""
@@ -116,6 +119,10 @@ class Wording:
         if len(lists) and good[shares.idxmax()] < good.max() and shares[good.idxmax()] < shares.max():
             precise, fuller = (self.setup.labels[int(figures.idxmax())] for figures in (shares, good))
             yield f"By plain averages, {precise} is the most precise, and {fuller} finds the most good phrases."
+
+    @property
+    def _inseparable(self) -> str:
+        return f"the votes cannot {'' if self._ended else 'yet '}separate them"
 
     @property
     def _ended(self) -> bool:

@@ -109,3 +109,11 @@ def test_only_its_owner_lists_and_deletes_a_model(ada, ben, api):
     assert other.get("models").json()["count"] == 0 and other.post("models/delete", name="my/kea").status_code == 404
     assert api.post("models/delete", name="my/kea").status_code == 200
     assert not TrainedModel.objects.exists()
+
+
+def test_an_unknown_option_in_the_address_is_refused_and_not_ignored(api, study):
+    refused = api.get("studies/trial/archive?rounds=all")
+    assert refused.status_code == 422
+    assert refused.json()["detail"] == "This call's address has no option 'rounds'. It takes texts and all_rounds."
+    assert api.get("studies/trial?pool=true").json()["detail"].endswith("It takes none.")
+    assert api.get("studies/trial/archive?all_rounds=true").status_code == 200

@@ -90,3 +90,20 @@ def test_a_short_list_does_not_pass_for_the_winner_where_no_test_is_possible(pub
     found = tables("--votes", public_data / "data/studies/tib/votes.csv", "--scale", "N,I,Y")
     assert "system2 is the most precise, and system3 finds the most good" in found["verdicts"][0]["verdict"]
     assert [row["offered"] for row in found["summary"]] == approx([3.5, 20, 20], abs=0.1)
+
+
+def test_sources_that_were_never_tested_have_no_ranks_and_no_table_of_pairs_is_offered(votes_file, keyjury):
+    apart = votes_file("1,x,d,a,p,7", "1,x,d,a,q,5", "2,y,d,b,r,3")
+    text = " ".join(keyjury("report", "--votes", apart, "--absent", "not-shown").split())
+    assert "Source Mean rating 95% interval Offered Good ---" in text
+    assert "paired tests" not in text and "comparisons" not in text
+
+
+def test_the_verdict_says_that_it_is_the_final_one(rated, keyjury):
+    assert "\nFinal verdict\n" in keyjury("report", "--votes", rated, "--final")
+    assert "\nVerdict\n" in keyjury("report", "--votes", rated)
+
+
+def test_studies_side_by_side_fit_the_terminal(rated, keyjury):
+    text = keyjury("report", "--votes", rated, rated)
+    assert "Sources by study" in text and max(map(len, text.splitlines())) <= 100

@@ -59,7 +59,7 @@ def test_the_verdict_names_the_leader_for_whom_that_holds_and_what_would_settle_
     found = table(LOW, HIGH, SWAPPED)
     assert found.headline == (
         "B is best. With 95% confidence, this holds in general: for other judges and other documents too. "
-        "More judges would help most to settle the rest."
+        "More judges would help most to rank the other sources."
     )
     assert list(found.view["Result"]) == ["B is better", "B is better", "undecided"] and found.view.shape[1] == 5
     assert list(found.frame.columns[:6]) == ["source", "other", "difference", "low", "high", "winner"]
@@ -71,7 +71,7 @@ def test_the_verdict_names_the_leader_for_whom_that_holds_and_what_would_settle_
         ([[], []], {}, "there are no votes yet"),
         ([HIGH], {}, "a verdict needs two sources"),
         ([HIGH, LOW], {"judges": [0] * 100}, "A is best. With 95% confidence, this holds for this judge, but"),
-        ([HIGH, LOW], {"judges": [0, 1] * 50}, "whether other judges would agree. More judges would help"),
+        ([HIGH, LOW], {"judges": [0, 1] * 50}, "whether other judges would agree. More judges would help most."),
         ([HIGH, LOW], {"documents": [0, 1] * 50}, "holds on these 2 documents, but the votes do not show whether it"),
         ([LOW, SWAPPED], {}, "is still plausible for these 100 judges. More judges would help most."),
         ([LOW, SWAPPED], {"analysis": "interim"}, "follows when every document has its submissions"),
@@ -93,6 +93,8 @@ def test_the_verdict_names_the_leader_for_whom_that_holds_and_what_would_settle_
         ([HIGH + LOW + LOW, LOW + HIGH + HIGH], {}, "B is best."),
         ([HIGH, *[LOW] * 11], {}, "A is best."),
         ([LOW, HIGH, HIGH, LOW], {}, "B and C lead, and the votes cannot yet separate them."),
+        ([LOW, HIGH, HIGH], {}, "With 95% confidence, the best is one of them. This holds in general"),
+        ([LOW, HIGH, HIGH], {}, "More judges would help most to separate them."),
         ([LOW, HIGH, HIGH], {"closed_because": "hand"}, "B and C lead, and the votes cannot separate them."),
         ([*[HIGH] * 6, LOW], {}, "A, B, C and 3 other sources lead"),
         ([HIGH, LOW, [0] * 100], {"shown": [1, 1, 0], "design": "set-rating", "high": 5}, "best of the sources that"),
