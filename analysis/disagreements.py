@@ -79,7 +79,7 @@ class Disagreements:
             points = (label if label == str(each) else f"{each} ({label})" for each, label in self.labels.items())
             raise UserError(f"A final grade must be one of the scale's values, which are {listing(points)}.")
         new = None if value is None else self.proposed(document, phrase, value, by)
-        with self.study.locked():
+        with next(iter(self.rounds)).locked():  # the same lock from every round, and the first that a withdrawal takes
             in_force = self.record().filter(undone=None, item__document__key=document)
             earlier = [each for each in in_force if self.key(each.phrase) == self.key(phrase)]
             if [each.value for each in earlier] == ([value] if new else []):

@@ -2,11 +2,14 @@
 
 import json
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from io import StringIO
+from threading import Barrier
 
 import pytest
 from django.core.management import call_command
+from django.db import connection
 
 from analysis.disagreements import Disagreements
 from analysis.grades import grades_of
@@ -14,6 +17,7 @@ from analysis.models import FinalGrade
 from extraction.errors import UserError
 from judging.exclusions import exclude, lift, withdraw
 from judging.lifecycle import delete_study
+from judging.models import Study
 from judging.setup.creation import create_study
 from tests.support.factories import cast_votes, make_study, store_corpus
 from workspace.archive import export_study, import_study
@@ -235,3 +239,23 @@ def test_an_archive_keeps_the_record_and_refuses_a_grade_outside_the_scale(ada, 
             bad.writestr(name, good.read(name).replace(b'"value": 2', b'"value": 7'))
     with pytest.raises(UserError, match="line 2: the grade is outside the scale"):
         import_study(tmp_path / "bad.zip", "bad")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_grades_set_at_once_from_two_rounds_leave_one_in_force(ada):
+    study = judged(ada)
+    later, together = top_up(study), Barrier(2, timeout=30)
+
+    def settle(each, value):
+        try:
+            found = Disagreements(Study.named(each.slug))
+            for phrase in ("oil", "coal", "tin"):
+                together.wait()
+                found.settle("d1", phrase, value, "ada")
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(settle, [study, later], [0, 2]))
+    assert sorted(FinalGrade.objects.filter(undone=None).values_list("phrase", flat=True)) == ["coal", "oil", "tin"]
+    assert FinalGrade.objects.count() == 6
