@@ -129,7 +129,7 @@ def lists_of(sources: list[FileSource], documents: list[str], options: Options, 
             voted = {key(phrase) for each in sources for phrase in each.ranks.get(document, {})}
             found[document] = [each.ranked(document, voted, key) for each in sources]
         else:
-            stored = [(each.stored or {}).get(document, []) for each in sources]
+            stored = [each.stored.get(document, []) for each in sources]
             top = int(options.top) if options.top.isdecimal() else None
             found[document] = [list(leading(phrases, top, key).values()) for phrases in stored]
     return found

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 from analysis.votes_file.submissions import Submission
@@ -21,19 +21,19 @@ class FileSource:
     name: str
     ranks: Ranks
     run: Run | None = None  # None if the corpus lacks it
-    stored: dict[str, list[str]] | None = None  # that run's lists, by document
+    stored: dict[str, list[str]] = field(default_factory=dict)  # that run's lists, by document
 
     def unknown(self, key: Key) -> tuple[str, str] | None:
         """A document and phrase that the file has for this source, and its run has not."""
-        for document, phrases in self.ranks.items() if self.stored is not None else []:
-            offered = set(map(key, (self.stored or {}).get(document, [])))
+        for document, phrases in self.ranks.items() if self.run else []:
+            offered = set(map(key, self.stored.get(document, [])))
             if others := [phrase for phrase in phrases if phrase and key(phrase) not in offered]:
                 return document, others[0]
         return None
 
     def ranked(self, document: str, voted: set[str], key: Key) -> list[str]:
         """`voted` are the keys of all phrases with a vote. Other phrases of the run only keep the ranks in place."""
-        stored = leading((self.stored or {}).get(document, []), None, key)
+        stored = leading(self.stored.get(document, []), None, key)
         places = {name: rank for rank, name in enumerate(stored, 1)}
         ranks = {phrase: rank or places.get(key(phrase), 0) for phrase, rank in self.ranks.get(document, {}).items()}
         gaps = set(range(1, max(ranks.values(), default=0))) - set(ranks.values())

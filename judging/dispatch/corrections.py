@@ -4,19 +4,16 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
+from judging.criteria import criterion_names
 from judging.models import Answer, FormerAnswer, Item, Judge, Study
 
 VOTES = ("shown", "values", "scores", "indispensable", "comment")  # the attention check is not asked again
 HISTORY = ("submission", "name", "document", "changed", "kind", "subject", "criterion", "before", "after")
-BY_ITSELF = (Study.Reason.QUOTA, Study.Reason.SIZE, Study.Reason.DECIDED)
 
 
 def are_taken(study: Study) -> bool:
     """A study that has closed by itself still takes corrections, so that its last submission is not final at once."""
-    running = study.state == Study.State.OPEN or (
-        study.state == Study.State.CLOSED and study.closed_because in BY_ITSELF
-    )
-    return running and study.options.recruiter == "invitation"
+    return study.options.recruiter == "invitation" and (study.state == Study.State.OPEN or study.closed_by_itself)
 
 
 def correct(study: Study, judge: Judge, item: Item, record: dict[str, Any]) -> None:
@@ -55,8 +52,7 @@ def history(study: Study) -> Iterator[dict[str, Any]]:
 
 def statements(study: Study, votes: Answer | FormerAnswer, subjects: list[str]) -> dict[tuple[str, str, str], Any]:
     """By kind, phrase or source, and criterion."""
-    criteria = [each.name for each in study.options.criteria] or [""]
-    cells = [("vote", subjects[shown], criterion) for shown in votes.shown for criterion in criteria]
+    cells = [("vote", subjects[shown], criterion) for shown in votes.shown for criterion in criterion_names(study)]
     kind = "indispensable" if study.options.indispensable else "added"
     named = {(kind, phrase, ""): 1 for phrase in votes.indispensable or []}
     return dict(zip(cells, votes.values, strict=True)) | named | {("comment", "", ""): votes.comment}

@@ -168,10 +168,13 @@ class Study(Owned):
         """Such a judge gets work even when no place is free."""
         return self.gets_replacements and not judge.simulated
 
+    @property
+    def closed_by_itself(self) -> bool:
+        return self.state == self.State.CLOSED and self.closed_because != self.Reason.HAND
+
     def serves(self, judge: "Judge") -> bool:
         """A judge who has started may finish their share after the study has closed by itself."""
-        by_itself = self.state == self.State.CLOSED and self.closed_because != self.Reason.HAND
-        return self.state == self.State.OPEN or (by_itself and bool(self.options.per_judge and judge.pk))
+        return self.state == self.State.OPEN or (self.closed_by_itself and bool(self.options.per_judge and judge.pk))
 
     def lacks_texts(self) -> bool:
         """Whether it came from an archive without texts."""

@@ -1,12 +1,10 @@
 """A methods paragraph and a datasheet, after the Human Evaluation Datasheet (Shimorina and Belz 2022)."""
 
-from collections import Counter
-
 import pandas as pd
-from django.db.models import Count, Max, Min
-from django.utils import translation
+from django.db.models import Count
 
 from analysis.report.sections import agreement
+from analysis.report.sections.datasheet import details, in_language
 from analysis.report.sections.exclusions import reasons
 from analysis.report.sections.verdict import one_address
 from analysis.report.signature import signature
@@ -20,7 +18,6 @@ from extraction.common.wording import count, listing
 from extraction.text.languages.codes import CAPITALISES_NOUNS
 from judging.criteria import criterion_names
 from judging.designs import design_of
-from judging.exclusions import counted
 from judging.models import Study
 from judging.setup.editing import wordings
 from judging.setup.options import Options
@@ -171,11 +168,6 @@ def corrections(study: Study, when: str) -> str:
     return f" The wording was corrected during {when}, after {earlier}."
 
 
-def in_language(study: Study, reworded: str, default: str) -> str:
-    with translation.override(study.options.page_language):
-        return reworded or translation.gettext(default)
-
-
 def presentation(study: Study) -> str:
     options = study.options
     if options.design_description.unit == "set":
@@ -277,44 +269,3 @@ def tests(votes: Votes) -> str:
     if kind == "interim":
         said.append(f"A further α = {ALPHA_FINAL} was reserved for a final analysis at the planned size.")
     return " ".join([*said, votes.design.other_tests]).strip()
-
-
-def details(study: Study, votes: Votes) -> dict[str, str]:
-    if study.imported:
-        sources = {f"Source: {run.name}": run.signature for run in study.runs()}
-        return sources | {"Not on record": "Who the judges were, and what they were asked and shown: state these."}
-    options, answers = study.options, counted(study)
-    found = {
-        "Instructions": in_language(study, options.instructions, design_of(options).instructions),
-        "Language of the pages": options.page_language,
-        "Language of the documents": study.corpus.language,
-        "Consent": options.consent or "Judges were not asked for consent.",
-        "Options": "; ".join(f"{label}: {value}" for label, value in options.chosen()) or "All have their defaults.",
-    }
-    found |= {f"Definition of {each.name}": each.definition for each in options.criteria if each.definition}
-    if asked := options.questions:
-        counting = set(votes.judges)
-        abouts = [about for code, about in study.judges.values_list("code", "about") if code in counting]
-        for question, choices in asked:
-            given = Counter(about.get(question) for about in abouts)
-            tallies = ", ".join(f"{choice}: {given[choice]:,}" for choice in choices)
-            found[f"Asked of judges: {question}"] = tallies or "Judges typed their answers."
-    if len(votes):
-        first, last = answers.aggregate(Min("created"), Max("created")).values()
-        ordered = answers.order_by("seconds").values_list("seconds", flat=True)
-        if middle := list(ordered[(len(votes) - 1) // 2 : len(votes) // 2 + 1]):
-            found["When"] = f"From {first:%Y-%m-%d} to {last:%Y-%m-%d} (UTC)."
-            found["Time for a submission"] = f"A median of {count(round(sum(middle) / len(middle)), 'second')}."
-    if votes.setup.excluded:
-        found["Reasons for exclusions"] = "; ".join(reasons(study)["reason"].unique())
-    if study.closed_because:
-        found["Why it closed"] = f"{study.get_closed_because_display().capitalize()}."
-    for number, wording in enumerate(wordings(study), 1):
-        texts = " ".join(f"{label}: “{text}”" for label, text in wording.texts) or "The default wording."
-        since, submissions = f"{wording.since:%Y-%m-%d %H:%M:%S}", count(wording.submissions, "submission")
-        found[f"Wording {number}"] = f"From {since} (UTC), for {submissions}. {texts}"
-    if study.round > 1 and not options.top_up:
-        found["Round"] = f"This is round {study.round}. Judges were not asked again what they had answered before."
-    for run in study.runs():
-        found[f"Source: {run.name}"] = (f"Version {run.version}: " if run.version > 1 else "") + run.signature
-    return {**found, "Not on record": "Judges' pay and expertise, and ethical approval: state these yourself."}

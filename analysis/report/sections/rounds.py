@@ -3,7 +3,7 @@
 import pandas as pd
 
 from analysis.cleansing.judges import excluded_judges
-from analysis.report.sections import record
+from analysis.report.sections import datasheet, record
 from analysis.report.signature import signature
 from analysis.report.structure import Table
 from analysis.report.subject import Subject
@@ -29,7 +29,7 @@ def tables(subject: Subject) -> list[Table]:
     before: dict[str, str] = {}
     for number, each in enumerate(subject.rounds, 1):
         assert each.study
-        own = record.as_corrected(each.study, each.votes) | record.details(each.study, each.votes)
+        own = record.as_corrected(each.study, each.votes) | datasheet.details(each.study, each.votes)
         sheet |= {f"Round {number}: {item}": answer for item, answer in own.items() if item not in OWN_ANALYSIS}
         told = record.collection(each.study, each.votes)
         like = f" was like round {number - 1}" if before else ""

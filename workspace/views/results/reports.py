@@ -16,7 +16,7 @@ from extraction.errors import UserError
 from extraction.models import AUTHOR
 from extraction.text.match import usable_rules
 from judging.models import Study
-from workspace.access import study_or_404
+from workspace.access import rounds_in_reach, study_or_404
 from workspace.scope import scope_in
 from workspace.views.common import part_of
 
@@ -152,7 +152,7 @@ def grades_download(request: HttpRequest, study: Study, wanted: GradesWanted, st
     """From the rounds that the reader may see."""
     from analysis.grades import grades_of
 
-    found = grades_of(study, wanted.criterion, wanted.gains, list(study.rounds().visible_to(request.user)))
+    found = grades_of(study, wanted.criterion, wanted.gains, rounds_in_reach(request, study))
     simulated = "-simulated" if any(each.simulated for each in found.rounds) else ""
     name, kind = f"{study}-grades{simulated}.{ENDINGS[wanted.format]}", "csv" if wanted.format == "csv" else "txt"
     text = start + grades_file(found, wanted.format)[0]
