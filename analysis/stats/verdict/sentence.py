@@ -57,7 +57,7 @@ class Wording:
         # The confidence is in the wins. That the leaders are alike is not a finding.
         tied = self._inseparable in lead
         sure = f"With {1 - ALPHA:.0%} confidence, {'the best is one of them. This' if tied else 'this'} holds"
-        aim = " to separate them" if tied else " to rank the other sources" if lead else ""
+        aim = " to separate them" if tied else " to rank the others" if lead else ""
         if not lead:
             said += self._trade_off()
             gap = max((each.largest for pair in self._open(verdict.given) for each in pair.intervals), default=0)

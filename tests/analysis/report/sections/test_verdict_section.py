@@ -59,7 +59,7 @@ def test_the_verdict_names_the_leader_for_whom_that_holds_and_what_would_settle_
     found = table(LOW, HIGH, SWAPPED)
     assert found.headline == (
         "B is best. With 95% confidence, this holds in general: for other judges and other documents too. "
-        "More judges would help most to rank the other sources."
+        "More judges would help most to rank the others."
     )
     assert list(found.view["Result"]) == ["B is better", "B is better", "undecided"] and found.view.shape[1] == 5
     assert list(found.frame.columns[:6]) == ["source", "other", "difference", "low", "high", "winner"]
