@@ -4,6 +4,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -114,7 +115,7 @@ def _write(studies: list[Study], stream: IO[bytes], texts: bool, recruiter_ids: 
                 if part.model is Document and not texts:
                     rows = _without_texts(rows, contents[Document])
                 if part.model is Judge and not recruiter_ids:
-                    rows = ({**row, "recruiter_id": ""} for row in rows)
+                    rows = _without_names(rows, study)
                 counts[part.file] = _write_lines(archive, prefix + part.file, rows)
             own = {"prefix": prefix, "digest": study.corpus_digest} if number else {}
             rounds.append({**own, **_described(study), "rows": counts})
@@ -185,6 +186,14 @@ def _rows(part: Part, rows: QuerySet[Any], numbers: dict[type[Model], dict[int, 
         for name, lines in links.items():
             row[name] = None if row[name] is None else lines[row[name]]
         yield row
+
+
+def _without_names(judges: Iterator[dict[str, Any]], study: Study) -> Iterator[dict[str, Any]]:
+    """An imported judge's code is their name in the votes file, so it becomes a number, in the same order."""
+    names = sorted(set(chain(*study.judges.values_list("code", "origin"))) - {""}) if study.imported else []
+    numbered = {name: f"judge-{number:06}" for number, name in enumerate(names, 1)}
+    for row in judges:
+        yield row | {"recruiter_id": ""} | {key: numbered.get(row[key], row[key]) for key in ("code", "origin")}
 
 
 def _without_texts(rows: Iterator[dict[str, Any]], documents: QuerySet[Document]) -> Iterator[dict[str, Any]]:

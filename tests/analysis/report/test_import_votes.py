@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import zipfile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -223,3 +224,17 @@ def test_added_phrases_keep_their_grades(corpus, keyjury, imported, tmp_path):
     (path := tmp_path / "votes.csv").write_bytes(keyjury("export_votes", "trial").encode())
     imported(path)
     assert graded(keyjury)["d1", "the sea"] == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("asked", "expected"), [([], ["judge-000002", "judge-000001"]), (["--recruiter-ids"], ["Zoe", "A1MTURK"])]
+)
+def test_an_archive_has_the_files_names_of_judges_only_on_request(corpus, keyjury, tmp_path, asked, expected):
+    key = corpus.documents.first().key
+    (path := tmp_path / "votes.csv").write_text(f"{HEADER}\n1,Zoe,{key},a,oil,1\n2,A1MTURK,{key},a,oil,0\n")
+    keyjury("import_votes", "copy", path, "--corpus", "news")
+    keyjury("export_study", "copy", tmp_path / "copy.zip", *asked)
+    with zipfile.ZipFile(tmp_path / "copy.zip") as archive:
+        assert any(b"A1MTURK" in archive.read(name) for name in archive.namelist()) == bool(asked)
+    keyjury("import_study", tmp_path / "copy.zip", "--slug", "moved")
+    assert list(Study.named("moved").answers.order_by("pk").values_list("judge__code", flat=True)) == expected

@@ -14,7 +14,7 @@ class Command(KeyJuryCommand):
         parser.add_argument("--all-rounds", action="store_true", help="Add its other rounds. A top-up always has them.")
         parser.add_argument("--no-texts", action="store_true", help="Leave out the documents' titles and texts.")
         parser.add_argument(
-            "--recruiter-ids", action="store_true", help="Keep judges' Prolific, SONA or invited names."
+            "--recruiter-ids", action="store_true", help="Keep judges' Prolific, SONA, invited or imported names."
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
