@@ -21,6 +21,7 @@ class ExpertProgress(NamedTuple):
     passed_on: int
     corrections: int
     last_submission: datetime | None
+    judge: str  # their code in votes and exclusions, once they have started
 
 
 class FieldProgress(NamedTuple):
@@ -67,7 +68,9 @@ def of_experts(study: Study, invitations: Sequence[Invitation]) -> list[ExpertPr
             status = "excluded"
         else:
             status = "working" if left else "finished"
-        rows.append(ExpertProgress(each.name, each.covers, status, judge.done, left, passed, *work.values()))
+        code = judge.code if judge.pk and not judge.withdrawn else ""
+        amounts = judge.done, left, passed, work["changes"]
+        rows.append(ExpertProgress(each.name, each.covers, status, *amounts, work["last"], code))
     return rows
 
 

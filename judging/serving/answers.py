@@ -72,7 +72,10 @@ def reopened(study: Study, judge: Judge, position: int, **context: Any) -> HttpR
         return None
     assignment = as_answered(study, judge, answer)
     ticket = Ticket.of(assignment, judge)._replace(corrects=1)
-    return pages.question(assignment, judge, ticket, **{"form": filled_form(assignment, answer)} | context)
+    page = pages.question(assignment, judge, ticket, **{"form": filled_form(assignment, answer)} | context)
+    if not context:  # or else Back would show the votes from before a correction as the saved ones
+        page["Cache-Control"] = "no-store"
+    return page
 
 
 def as_answered(study: Study, judge: Judge, answer: Answer) -> Assignment:

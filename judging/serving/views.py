@@ -116,7 +116,7 @@ def receive(request: HttpRequest, study: Study, judge: Judge | None) -> HttpResp
         return response
     if action == "withdraw":
         return withdraw(study, judge)
-    if judge.pk is None:
+    if judge.pk is None and study.options.recruiter != "invitation":  # invited colleagues are no burst
         judge.network = rate_limit.network(request, study)
     if ticket.position is None:
         return onboarding.start(request, study, judge)

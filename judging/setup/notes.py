@@ -46,7 +46,7 @@ def fairness_notes(runs: list[Run], lengths: list[list[int]]) -> list[Note]:
     summary = ", ".join(f"{run.name} {mean:.2f}" for run, mean in zip(runs, means, strict=True))
     text = (
         f"The sources offer unequal numbers of phrases for {unequal:,} of {count(len(lengths), 'document')} "
-        f"(on average {summary}), so a longer list collects more ticks. "
+        f"(on average {summary}), so a longer list collects more votes. "
         "To make them equal, show fewer phrases per source, or require more author keyphrases per document."
     )
     return [Note(text, warning=True, command="Use --top or --min-author-keyphrases.")]

@@ -45,6 +45,15 @@ def test_what_is_left_is_handed_over_or_shared_with_a_latecomer(ada, study):
     assert amounts(study) == {"Ann": 0, "Bo": 4}
 
 
+def test_a_name_leads_to_that_judge_and_colleagues_at_one_address_are_no_burst(ada, study):
+    experts = [Expert(study, name) for name in ("Ann", "Bo", "Cy", "Di", "Ed", "Flo")]
+    for expert in experts[:5]:
+        expert.answer(expert.start())
+    links = ada.open(PAGE).all("//*[@id='experts']//th/a/@href")
+    assert links == [f"/studies/trial/judges/{judge.code}/" for judge in study.judges.order_by("pk")]
+    assert "Exclude" in ada.open(links[0]).text and "burst" not in ada.open("/studies/trial/judges/").text
+
+
 def test_the_api_does_the_same(ada, study):
     api = ada.api()
     assert api.post("studies/trial/invitations", names=["Ann"], covers=["Art"]).status_code == 422

@@ -66,5 +66,5 @@ class Command(KeyJuryCommand):
         self.stdout.write(recruiting.judges_link(study))
         if study.options.recruiter == "invitation":
             self.say(f"It admits only invited judges. Print their own links with `keyjury invite {slug} NAME...`.")
-        if study.options.assign_by:
+        if study.options.assign_by and not study.invitations.exclude(covers=None).exists():
             self.say(f"Give each expert their fields with --covers: {', '.join(fields.items_by_field(study))}.")

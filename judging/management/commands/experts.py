@@ -39,7 +39,7 @@ class Command(KeyJuryCommand):
         self.table(
             [
                 row._asdict()
-                | {"covers": "all" if row.covers is None else ", ".join(row.covers)}
+                | {"covers": "all" if row.covers is None else ", ".join(row.covers) or "none"}
                 | {"last_submission": row.last_submission.date() if row.last_submission else ""}
                 for row in experts
             ]

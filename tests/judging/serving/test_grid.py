@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from judging.dispatch.recruiting import invite
 from tests.judging.serving.test_browser import submit, visit
 from tests.support.pages import assert_accessible
 from tests.support.subjects import library_study
@@ -85,3 +86,20 @@ def test_a_phone_without_javascript_rates_looks_up_and_adds(browser, live_server
         page.get_by_role("checkbox", name="Green tea").check()
         submit(page)
     assert study.answers.values_list("values", "indispensable").get() == ([2, 0, 1], ["Green tea"])
+
+
+def test_back_after_a_correction_shows_the_corrected_answer(page, live_server):
+    study = library_study(recruiter="invitation", **RATING)
+    (invitation,) = invite(study, ["Ann"])
+    page.goto(f"{live_server.url}{study.judges_path}?invitation={invitation.token}")
+    submit(page, "Start")
+    page.keyboard.type("www")
+    submit(page)
+    page.goto(f"{live_server.url}{study.judges_path}answers/")
+    page.locator("#done a").click()
+    page.get_by_role("radio", name="Correct").first.check()
+    submit(page)
+    page.go_back()
+    page.get_by_role("radio", name="Irrelevant").last.check()
+    submit(page)
+    assert study.answers.get().values == [2, 0, 1]
