@@ -28,7 +28,11 @@ from judging.sources import stored_runs
 def judged_report(
     study: Study, settings: Settings, runs: Sequence[Run] | None = None, among: Collection[Study] | None = None
 ) -> Report:
-    """`runs` take the place of `settings.sources`. `among` are the rounds that the reader may see."""
+    """`among` are the rounds that the reader may see.
+
+    A leaderboard gives `runs` in place of `settings.sources`. It is on the documents of the first one. Where another
+    has no list, as for documents that were added after its time, its phrases are unknown.
+    """
     grades, tops = grades_of(study, settings.criterion, settings.gains, among), cut_offs(study, settings)
     documents = study.corpus.in_split(settings.split).filter(pk__in=any_of(grades.table["document"].to_numpy(int)))
     chosen = set(documents.values_list("id", flat=True))
@@ -40,16 +44,24 @@ def judged_report(
     listed = {run.name: chosen.intersection(run.lists.values_list("document", flat=True)) for run in sources}
     if settings.covered and not (chosen := chosen.intersection(*listed.values())):
         raise UserError("No document with votes has a list from every source.")
-    for name, ids in listed.items():
-        if missing := len(chosen - ids):
-            text = f"{name} has no list for {missing:,} of {count(len(chosen), 'document')}, which score zero."
-            notes.append(Note(text, command="To leave out documents without a list, use --split or --covered."))
+    if runs and not (chosen := listed[sources[0].name]):
+        raise UserError(f"No document with votes has a list from {sources[0].name}.")
+    offered = list(ranked(sources, chosen, max(tops), grades))
+    for at, (name, ids) in enumerate(listed.items()):
+        missing = sorted(chosen - ids)
+        text = f"{name} has no list for {len(missing):,} of {count(len(chosen), 'document')}"
+        if missing and runs:  # no real key starts with a space
+            offered += [(at, document, f" {at} {rank}", rank) for document in missing for rank in range(max(tops))]
+            notes.append(Note(f"{text}, where it counts as unjudged."))
+        elif missing:
+            advice = "To leave out documents without a list, use --split or --covered."
+            notes.append(Note(f"{text}, which score zero.", command=advice))
 
     votes, graded = (frame[frame["document"].isin(chosen)] for frame in (grades.votes, grades.table))
     top_ups = [at for at, each in enumerate(grades.rounds) if each.options.top_up]
     waiting = [at for at in top_ups if is_unfinished(grades.rounds[at], grades.rounds)]
     apart = [at for at, each in enumerate(grades.rounds) if at not in top_ups and has_separate_passes(each)]
-    lists = pd.DataFrame(ranked(sources, chosen, max(tops), grades), columns=["source", *PHRASE, "rank"])
+    lists = pd.DataFrame(offered, columns=["source", *PHRASE, "rank"])
     judged = JudgedLists(lists, len(sources), votes, graded, top_ups, waiting, apart)
     notes += round_notes(grades.rounds, votes, waiting)
     return Report(

@@ -65,14 +65,16 @@ class JudgedLists:
         ideal = np.bincount(self.documents, np.where(place <= top, known / np.log2(place + 1), 0))
         gained, unjudged = summed(known[phrase]), summed(np.isnan(self.grades[phrase]))
         offered = np.bincount(source, minlength=self.sources)
+        judged = offered - unjudged.sum(axis=1)
+        corrected = summed(self.pages.corrected[phrase]).sum(axis=1).clip(0, judged)  # a correction can overshoot
         return pd.DataFrame(
             {
-                "judged": share(offered - unjudged.sum(axis=1), offered),
+                "judged": share(judged, offered),
                 "precision": gained.mean(axis=1) / top,
                 "precision_max": (gained + unjudged).mean(axis=1) / top,
                 "recall": share(gained, np.bincount(self.documents, known)).mean(axis=1),
                 "ndcg": share(summed(known[phrase] / np.log2(rank + 2)), ideal).mean(axis=1),
-                "corrected": summed(self.pages.corrected[phrase]).mean(axis=1) / top,
+                "corrected": corrected / self.size / top,
             }
         )
 

@@ -52,14 +52,15 @@ def earlier_submissions(study: Study, rounds: list[Study]) -> Counter[int]:
 
 
 def pooling_notes(study: Study, other: Study) -> list[Note]:
-    reasons = [] if other.options.top_up else differences(other, study)
+    reasons = [] if study.options.top_up or other.options.top_up else differences(other, study)
     return [Note(f"This round cannot be pooled with {other}, because {reasons[0]}.", warning=True)] if reasons else []
 
 
 def round_notes(study: Study, earlier: Study) -> list[Note]:
     options, before, notes = study.options, earlier.options, []
     known = {key for each in (earlier.rounds() if options.top_up else [earlier]) for key in version_keys(each)}
-    if new := [f"{run.name} (version {run.version})" for run in study.runs() if run.version_key not in known]:
+    added = [run for run in study.runs() if run.version_key not in known]
+    if new := [f"{run.name.partition('@')[0]} (version {run.version})" for run in added]:
         notes.append(Note(f"New in this round: {', '.join(new)}."))
     if found := pooling_notes(study, earlier):
         notes += found

@@ -107,8 +107,9 @@ def plan_top_up(earlier: Study, new: list[Run], options: Options) -> TopUp:
 
 
 def check_same_task(earlier: Study, options: Options) -> None:
-    """The earlier votes stand in for new ones, so both must mean the same."""
-    reasons = differences(earlier, Study(settings=asdict(options), series=earlier.judges_secret))
+    """The earlier votes stand in for new ones, so both must mean the same. The lists may be cut elsewhere."""
+    settings = asdict(replace(options, top=earlier.options.top))
+    reasons = differences(earlier, Study(settings=settings, series=earlier.judges_secret))
     if options.merge_inflections != earlier.options.merge_inflections:
         reasons.append("only one of them merges inflections")
     if reasons:
@@ -123,12 +124,10 @@ def voted_rounds(study: Study) -> list[Study]:
 
 
 def with_earlier(new: list[Run], rounds: list[Study]) -> list[Run]:
-    """The new sources, and then each other version that a round has, under its present name."""
-    versions = {run.version_key: run for run in Run.objects.filter(pk__in=[run.pk for run in new])}
-    found = {run.version_key: versions[run.version_key] for run in new}
-    for run in (run for each in rounds for run in stored_runs(each)):
-        found.setdefault(run.version_key, run)
-    return told_apart(list(found.values()))
+    """The new sources, and then each other version that a round has, with its present name and all its lists."""
+    keys = dict.fromkeys(run.version_key for runs in (new, *map(stored_runs, rounds)) for run in runs)
+    newest = {run.version_key: run for run in rounds[0].corpus.runs.filter(ready=True).order_by("id")}
+    return told_apart([newest[key] for key in keys])
 
 
 def vote_counts(rounds: list[Study], key: Callable[[str], str]) -> tuple[Counts, Counts]:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from extraction.storing import store_run
 from judging import exclusions, lifecycle
 from judging.models import Study
 from judging.simulation import simulate
@@ -59,6 +60,13 @@ def test_from_the_corpus_page_to_a_winner(ada, clear):
     ]
     assert "mine is the best" in ada.open("/studies/next/headline/").text
     assert "Top up" not in "".join(rows(ada.open("/corpora/news/")))
+
+
+def test_the_page_and_the_api_take_a_cut_off(ada, clear):
+    store_run(clear.corpus, "other", "new", [(each.pk, ["one", "two"]) for each in clear.corpus.documents.all()])
+    assert ada.api().get("studies/pilot/top-up?sources=other&top=1").json()["votes"] == 24
+    ada.press(ada.open("/studies/pilot/settings/top-up/?sources=other&top=1"), "Create and open", slug="next")
+    assert Study.named("next").options.top == "1"
 
 
 def test_the_leaderboard_and_its_signature_follow_the_earlier_round(ada, clear):

@@ -37,6 +37,7 @@ class VotesWanted(schemas.Input):
 class TopUpWanted(schemas.Input):
     sources: str = Field("", description="Such as mine or mine@v2,other. The default is the study's own sources.")
     per_document: int = Field(0, description="The votes that each phrase needs. The default is the study's.")
+    top: str = Field("", description="How many phrases to take from each source. The default is the study's.")
 
 
 def scope_asked(request: Call, slug: str, rounds: str = "", pool: bool = False, **choices: Any) -> Scope:
@@ -69,8 +70,8 @@ def count_top_up(request: Call, slug: str, wanted: Query[TopUpWanted]) -> Cost:
     """The documents and votes that a top-up would need. To create it, post a study with continues and top_up."""
     earlier = access.study_or_404(request, slug, change=True)
     access.corpus_or_404(request.user, earlier.corpus.name)
-    quota = {"per_document": wanted.per_document} if wanted.per_document else {}
-    own, options = starting_point({"top_up": True, **quota}, continues=earlier)
+    given = wanted.model_dump(exclude={"sources"}, exclude_defaults=True)
+    own, options = starting_point({"top_up": True, **given}, continues=earlier)
     return preview_top_up(earlier, names(wanted.sources) or own, options).cost
 
 

@@ -24,6 +24,13 @@ class TopUpForm(forms.Form):
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Choose the sources to top up."},
     )
+    top = forms.IntegerField(
+        label="Phrases per source",
+        help_text="The sources are compared at this cut-off. The default is as many as in the earlier round.",
+        min_value=1,
+        max_value=MAX_NUMBER,
+        required=False,
+    )
     per_document = forms.IntegerField(
         label="Votes for each phrase",
         help_text="The default is as many as in the earlier round.",
@@ -58,8 +65,9 @@ def new(request: Request, slug: str) -> HttpResponse:
     )
     context: dict[str, Any] = {"earlier": earlier, "form": form, "naming": naming}
     if form.is_valid():
-        sources, quota = form.cleaned_data["sources"], form.cleaned_data["per_document"]
-        _, options = starting_point({"top_up": True} | ({"per_document": quota} if quota else {}), continues=earlier)
+        sources, top, quota = (form.cleaned_data[name] for name in ("sources", "top", "per_document"))
+        given = {"top_up": True, "top": str(top or ""), "per_document": quota}
+        _, options = starting_point({name: value for name, value in given.items() if value}, continues=earlier)
         if naming.is_valid():
             with mistakes_on(naming):
                 name, draft = naming.cleaned_data["slug"], "draft" in request.POST

@@ -21,7 +21,7 @@ def scored(subject: Subject) -> Report | UserError:
     """Later rounds are left out, so that they do not change a finished leaderboard."""
     study, key = subject.studies[0], (scored, subject.criterion)
     if key not in subject.shared:
-        settings = Settings(criterion=subject.criterion, covered=True)
+        settings = Settings(criterion=subject.criterion)
         try:
             subject.shared[key] = judged_report(study, settings, study.runs(), study.rounds_so_far())
         except UserError as error:  # the earlier votes may be excluded or deleted

@@ -128,7 +128,6 @@ def test_votes_are_counted_as_the_grades_count_them(design):
     ("arguments", "message"),
     [
         (["--sample", 2], "does not take sample"),
-        (["--top", 3], "number of phrases per source is 5 in one and 3"),
         (["--question", "Is it short?"], "must ask the same as pilot"),
         (["--merge-inflections"], "merges inflections"),
         (["--design", "set-rating"], "judges whole sets"),

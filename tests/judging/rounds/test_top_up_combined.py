@@ -5,6 +5,7 @@ import json
 import pytest
 from django.core.management import CommandError
 
+from extraction.storing import store_run
 from judging import exclusions
 from judging.dispatch import fields
 from judging.lifecycle import delete_study
@@ -32,6 +33,56 @@ def by_people(**options):
 def board(slug="next"):
     rows = tables("report", slug)["leaderboard"]
     return {row["source"]: (round(row["low"], 3), round(row["high"], 3), row["wins"]) for row in rows}
+
+
+def test_it_can_compare_at_a_lower_cut_off_than_the_earlier_round():
+    study = by_people()
+    store_run(
+        study.corpus, "other", "new", [(each.pk, ["one", "two", "three"]) for each in study.corpus.documents.all()]
+    )
+    later = top_up("--top", 2, source="other")
+    assert all({"one", "two"} < set(item.phrases) and len(item.phrases) == 4 for item in later.items.all())
+    cast_votes(later, lambda phrase: int("birch" not in phrase))
+    assert board() == {"other": (1, 1, 1), "author": (1, 1, 1), "synonym": (0, 0, 0)}
+
+
+def test_the_leaderboard_keeps_documents_that_an_earlier_source_has_no_list_for():
+    corpus = make_corpus(12, ["author", "synonym"])
+    first = corpus.documents.get(key="d1")
+    store_run(corpus, "early", "early", [(first.pk, ["old idea"])])
+    study = make_study("pilot", corpus, sources=["synonym", "early"])
+    cast_votes(study, lambda phrase: 0)
+    keyjury("create_study", "main", "--continues", "pilot", "--sources", "synonym,author", "--unjudged")
+    cast_votes(Study.named("main"), lambda phrase: 0)
+    add_version(corpus, ALL)
+    later = top_up()
+    cast_votes(later, lambda phrase: int(phrase == "new idea"))
+    found = board()
+    assert found["mine"] == (0.2, 0.2, 1) and found["early"] == (0, round(11 / 12, 3), 0)
+    assert "early has no list for 11 of 12 documents, where it counts" in " ".join(keyjury("report", "next").split())
+
+
+def test_an_earlier_source_comes_with_the_lists_that_it_has_gained_since():
+    corpus = make_corpus(3, ["author", "synonym"])
+    lists = [(each.pk, ["old idea"]) for each in corpus.documents.order_by("pk")]
+    store_run(corpus, "early", "early", lists[:1])
+    cast_votes(make_study("pilot", corpus, sources=["synonym", "early"]), lambda phrase: 1)
+    store_run(corpus, "early", "early", lists)
+    keyjury("create_study", "main", "--continues", "pilot", "--unjudged")
+    cast_votes(Study.named("main"), lambda phrase: 1)
+    add_version(corpus)
+    top_up()
+    assert board()["early"] == (0.2, 0.2, 0)
+
+
+@pytest.mark.parametrize("before", [0, 1])
+def test_a_corrected_precision_stays_between_0_and_1(before):
+    """The new judge reverses the vote on each repeat, and gives the new phrase the earlier vote."""
+    study = make_study("pilot", make_corpus(12, ["author", "synonym"]), sources=["author", "synonym"])
+    cast_votes(study, lambda phrase: before)
+    add_version(study.corpus, ALL)
+    cast_votes(top_up(), lambda phrase: before if phrase == "new idea" else 1 - before)
+    assert board()["mine"][:2] == (before, before)
 
 
 def test_with_fields_it_goes_to_the_same_experts_and_to_a_new_one():
