@@ -61,8 +61,8 @@ def grades_file(grades: "Grades", format: str) -> tuple[str, list[Note]]:
         for document, phrase, grade, votes, final in cells
     ]
     if format == "csv":
-        header = ["document", "phrase", "grade", "votes", *(["final"] if table["final"].any() else [])]
-        header += ["uri"] if uris else []
+        header = ["document", "phrase", "grade", "votes", *(["uri"] if uris else [])]
+        header += ["final"] if table["final"].any() else []  # last, so that it moves no other column
         return csv_text([header, *([getattr(row, name) for name in header] for row in rows)]), grades.notes
     if format == "qrels":
         text, note = qrels(rows)

@@ -25,6 +25,7 @@ from extraction.text.match import usable_rules
 from judging.models import Study
 from workspace.forms.fields import Files, OptionsForm, described, field_for, slug_field
 from workspace.forms.study import source_choices
+from workspace.judged_ranges import latest_judged
 from workspace.middleware import MAX_UPLOAD
 from workspace.models import Upload
 
@@ -202,6 +203,8 @@ class ScoresForm(OptionsForm):
         graded = {each.slug: each for each in studies if each.options.design_description.unit == "phrase"}
         if len(sources) == 1 and graded:  # there is no other source to score against
             data.setdefault("judged_by", next(iter(graded)))
+        elif AUTHOR not in sources and "gold" not in query and (voted := latest_judged(user, corpus)):
+            data.setdefault("judged_by", voted.slug)  # the first source is only one more system
         self.judged, self.applies = graded.get(data.get("judged_by", "")), len(sources) > 1 or bool(graded)
         titles, others = (JUDGED_TABLES, TABLES) if self.judged else (TABLES, JUDGED_TABLES)
         if data.get("table") in (None, *others):  # as when the user has just chosen a study in place of a gold source

@@ -259,3 +259,12 @@ def test_grades_set_at_once_from_two_rounds_leave_one_in_force(ada):
         list(pool.map(settle, [study, later], [0, 2]))
     assert sorted(FinalGrade.objects.filter(undone=None).values_list("phrase", flat=True)) == ["coal", "oil", "tin"]
     assert FinalGrade.objects.count() == 6
+
+
+def test_the_results_lead_to_the_judged_scores_which_a_corpus_without_gold_shows_first(ada, ben):
+    judged(ada).shared_with.add(ben.user)
+    link = "//a[. = 'Precision, recall and nDCG']/@href"
+    for address in (ada.open("/studies/trial/").all(link)[0], "/corpora/news/"):
+        assert "Judged scores" in ada.open(address).all("string(//*[@id='scoring']//h2)")
+    assert "gold phrases" in ada.open("/corpora/news/?gold=alpha").text
+    assert not ben.open("/studies/trial/").all(link)  # he may not see the corpus

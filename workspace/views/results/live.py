@@ -1,7 +1,9 @@
 """The dashboard and the public page, each with the address that it polls."""
 
 from dataclasses import replace
+from typing import cast
 
+from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.template.loader import render_to_string
@@ -14,7 +16,7 @@ from analysis.report.snapshots import View
 from extraction.errors import UserError
 from judging.criteria import criterion_names
 from judging.models import Study
-from workspace.access import other_rounds, owns, study_or_404
+from workspace.access import corpora, other_rounds, owns, study_or_404
 from workspace.scope import scope_in
 from workspace.views.results.reports import refused
 
@@ -55,6 +57,8 @@ def page(request: HttpRequest, view: View) -> HttpResponse:
         return render(request, "workspace/results/public.html", context)
     context |= controls(request, view)
     context["downloads"] = scope.on_page("for-your-paper")
+    if scope.study.options.design_description.unit == "phrase":
+        context["scored_corpus"] = corpora(cast(User, request.user)).filter(pk=scope.study.corpus_id).first()
     context["in_order"] = sorted(scope.studies, key=lambda study: (study.round, study.created))
     if len(scope.studies) > 1:
         context["one_study"] = replace(scope, studies=(scope.study,), pool=False, gold="")
