@@ -61,6 +61,6 @@ def ending(kind: str, study: Study, judge: Judge) -> HttpResponse:
         invitation = following.invitations.filter(name=judge.recruiter_id).first()
         onward = following.judges_path + (f"?invitation={invitation.token}" if invitation else "")
         earned = recruiting.completion_for(kind, study, judge)
-        if not (earned.code or earned.address):
+        if not (earned.code or earned.address or judge.has_just_corrected):  # its notice is on this page
             return HttpResponseRedirect(onward)
     return (pages.notice if kind == "finished" else pages.interrupted)(kind, study, judge, onward=onward)

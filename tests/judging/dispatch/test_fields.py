@@ -169,6 +169,9 @@ def test_a_top_up_gives_each_expert_the_new_phrases_of_their_fields():
     assert lists_of(more) == {"Ann": {"d7", "d8"}, "Bo": {"d1"}}
     ann = Expert(study, "Ann")
     assert ann.client.get(ann.url).url.startswith(more.judges_path)  # her old link leads on
+    reopened = ann.reopen("d7")
+    saved = ann.send(reopened, reopened.form(none="1"))
+    assert "Your change is saved" in saved.text and "Go to the next round" in saved.text
     assert [sorted(Expert(more, name).finish()) for name in ("Ann", "Bo")] == [["d7", "d8"], ["d1"]]
     assert Study.named("more").closed_because == "quota"
 
