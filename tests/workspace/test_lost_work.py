@@ -68,11 +68,11 @@ def test_an_archive_that_is_being_imported_keeps_its_names(archive, monkeypatch)
 
     other, load = Meanwhile(lambda: make_study()), _Loader.load
 
-    def interrupted(loader, files):
+    def interrupted(*arguments):
         monkeypatch.undo()
         other()
         import_study(archive, "twin")
-        load(loader, files)
+        load(*arguments)
 
     monkeypatch.setattr(_Loader, "load", interrupted)
     import_study(archive, "trial")
