@@ -24,6 +24,7 @@ class JudgedRanges:
     criterion: str  # the study's first
     rows: list[dict[str, Any]] = field(default_factory=list)
     simulated: bool = False
+    note: str = ""  # such as which documents are left out, or score zero
 
 
 def latest_judged(user: User, corpus: Corpus) -> Study | None:
@@ -46,6 +47,7 @@ def judged_ranges(user: User, corpus: Corpus, wanted: bool) -> JudgedRanges | No
     if not wanted and Answer.objects.filter(study__in=rounds)[QUICK_ANSWERS:].exists():
         return found
 
+    from analysis.evaluation.judged_tables import DAGGER
     from analysis.report.sections.leaderboard import precision_ranges
 
     newest = corpus.sources()
@@ -64,5 +66,5 @@ def judged_ranges(user: User, corpus: Corpus, wanted: bool) -> JudgedRanges | No
         top_up=[awaited.get(source, "") for source in ranges["source"]],
         may_lead=ranges["high"] >= ranges["low"].max(),
     ).to_dict("records")
-    found.simulated = report.simulated
+    found.simulated, found.note = report.simulated, report.tables[0].note.removeprefix(DAGGER)
     return found

@@ -18,6 +18,7 @@ SCORES = (
     "Precision counts the others as wrong, and its maximum counts them as right."
 )
 CORRECTED = "Only the corrected precision and the paired tests allow for stricter or more lenient judges in a top-up."
+DAGGER = "† means that the source wins against every other."
 PAIRS = (
     "The first source’s precision minus the second’s. The 95% interval includes every grade that the unjudged "
     "phrases could get. A winner holds for these judges, whatever those grades are "
@@ -62,7 +63,7 @@ def scores_table(frame: pd.DataFrame, pairs: list[Row], note: str) -> Table:
     for source, top, value in frame[["source", "top", figure]].itertuples(index=False):
         best = 0 < others == sum(row["winner"] == source and row["top"] == top for row in pairs)
         cells.append(Marked(value, best, "†" if best else ""))
-    marks = "† means that the source wins against every other." if any(cell.best for cell in cells) else ""
+    marks = DAGGER if any(cell.best for cell in cells) else ""
     headings = HEADINGS | {"precision_max": "Maximum precision", "corrected": "Corrected precision"}
     view = plain.view.assign(**{figure: cells})
     return replace(plain, view=view, headings=headings, note=f"{marks} {note}".strip())

@@ -59,6 +59,8 @@ class TopUp:
 def plan_top_up(earlier: Study, new: list[Run], options: Options) -> TopUp:
     """Nothing is stored."""
     check_same_task(earlier, options)
+    if earlier.lacks_texts():
+        raise UserError(f"{earlier} came from an archive without texts, so judges would have nothing to read.")
     corpus, rounds = earlier.corpus, voted_rounds(earlier)
     key = cache(duplicate_key(options, corpus))
     votes, others = vote_counts(rounds, key)

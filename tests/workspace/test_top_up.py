@@ -62,6 +62,12 @@ def test_from_the_corpus_page_to_a_winner(ada, clear):
     assert "Top up" not in "".join(rows(ada.open("/corpora/news/")))
 
 
+def test_the_ranges_say_when_a_source_scores_zero_for_want_of_lists(ada, clear):
+    store_run(clear.corpus, "partial", "new", [(clear.corpus.documents.first().pk, ["one"])])
+    (card,) = ada.open("/corpora/news/").all("//*[@id='judged']")
+    assert "partial has no list for 11 of 12 documents, which score zero." in card.text_content()
+
+
 def test_the_page_and_the_api_take_a_cut_off(ada, clear):
     store_run(clear.corpus, "other", "new", [(each.pk, ["one", "two"]) for each in clear.corpus.documents.all()])
     assert ada.api().get("studies/pilot/top-up?sources=other&top=1").json()["votes"] == 24

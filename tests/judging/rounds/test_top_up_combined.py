@@ -85,6 +85,16 @@ def test_a_corrected_precision_stays_between_0_and_1(before):
     assert board()["mine"][:2] == (before, before)
 
 
+def test_a_collection_without_texts_can_score_a_source_but_cannot_be_topped_up(tmp_path):
+    by_people()
+    keyjury("export_study", "pilot", tmp_path / "public.zip", "--no-texts")
+    keyjury("import_study", tmp_path / "public.zip", "--slug", "public")
+    add_version(corpus := Study.named("public").corpus)
+    assert len(tables("evaluate", corpus.name, "--judged-by", "public")["judged_scores"]) == 3
+    with pytest.raises(CommandError, match="judges would have nothing to read"):
+        top_up(earlier="public")
+
+
 def test_with_fields_it_goes_to_the_same_experts_and_to_a_new_one():
     study = field_study(("Physics", "Physics", "Law", "Art"))
     for name, field in {"Ann": "Physics", "Bo": "Law", "Cy": "Art"}.items():
