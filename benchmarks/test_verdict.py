@@ -17,6 +17,7 @@ def test_the_running_anova_agrees_with_scipy():
     assert anova_p(pages, 20) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "part", [part for part in verdict.PARTS if part is not verdict.speed], ids=lambda p: p.__name__
 )

@@ -54,8 +54,8 @@ def judged_report(
             offered += [(at, document, f" {at} {rank}", rank) for document in missing for rank in range(max(tops))]
             notes.append(Note(f"{text}, where it counts as unjudged."))
         elif missing:
-            advice = "To leave out documents without a list, use --split or --covered."
-            notes.append(Note(f"{text}, which score zero.", command=advice))
+            text += ", which score zero."
+            notes.append(Note(text, command="To leave out documents without a list, use --split or --covered."))
 
     votes, graded = (frame[frame["document"].isin(chosen)] for frame in (grades.votes, grades.table))
     top_ups = [at for at, each in enumerate(grades.rounds) if each.options.top_up]

@@ -99,6 +99,7 @@ def test_indispensable_phrases_follow_the_rules_of_people_s_form(server, keyjury
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", ["checklist", "set-preference"])
 def test_votes_stay_apart_from_people_s_in_reports_exports_and_archives(server, keyjury, tmp_path, design):
     def tables(*what):

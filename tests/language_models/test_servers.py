@@ -79,6 +79,7 @@ def test_a_server_that_takes_nothing_stops_the_run_and_stores_nothing(server, ke
     assert len(server.received) < 25 and not ModelJudge.objects.exists()
 
 
+@pytest.mark.slow
 def test_a_failure_is_counted_and_never_becomes_a_vote(server, keyjury):
     bad = {
         1: lambda body: completion(None, refusal="I cannot help with that."),

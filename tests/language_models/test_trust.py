@@ -42,6 +42,7 @@ def of(model, rows):
     return [row for row in rows if row["model"] == model]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", DESIGNS)
 def test_every_design_tells_a_good_model_from_a_bad_one(design, ask, tables, keyjury, tmp_path):
     simulate(make_study(design=design), 24, 4, RATES)

@@ -115,6 +115,7 @@ def test_a_mistaken_extraction_starts_no_job(ada, typed, message):
     assert message in page.text and not Job.objects.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("url", ["/studies/", "/corpora/", "/jobs/", "/corpora/news/", "/studies/s0/settings/"])
 def test_a_page_takes_as_many_queries_for_much_as_for_little(ada, ben, django_assert_max_num_queries, url):
     corpus, api, counts = make_corpus(30, owner=ada.user), ada.api(), set()

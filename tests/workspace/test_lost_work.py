@@ -238,6 +238,7 @@ def test_what_cannot_run_here_is_not_offered_and_stops_no_other_method(ada, monk
     assert set(study.corpus.sources()) == {*SOURCES, "tf"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_model_that_does_not_load_stops_no_other_method(db, tmp_path, jobs):
     corpus = make_corpus()

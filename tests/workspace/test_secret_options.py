@@ -42,6 +42,7 @@ def test_no_copy_inherits_them(study, ada):
     assert Study.named("copy").settings == {"recruiter": "sona"} and b"no credit on SONA" in page.content
 
 
+@pytest.mark.slow
 def test_no_preview_result_or_public_page_holds_them(study, ben):
     simulate(study, 4, 2)
     study.change(public_token="public")
@@ -60,6 +61,7 @@ def test_no_preview_result_or_public_page_holds_them(study, ben):
         assert ben.client.get(f"/studies/trial/settings/{action}").status_code == 403
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recruiter", ["", "invitation", "prolific", "sona"])
 def test_no_page_that_a_colleague_can_reach_holds_them(ada, ben, recruiter):
     study = make_study(size=2, owner=ada.user, recruiter=recruiter, return_url=SONA, completion_code="S3CRET-CODE")

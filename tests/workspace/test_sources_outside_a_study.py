@@ -61,6 +61,7 @@ def test_another_source_is_neither_named_nor_scored(corpus, ben):
     assert all(response.status_code == 200 for response in answers(ben, {"gold": "unpublished"}))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["?page=details", "news/?page=details", "tables/automatic/", "download/report.html"])
 def test_the_default_gold_source_is_scored_only_for_a_reader_of_the_corpus(corpus, ada, ben, page):
     Study.named("trial").shared_with.add(ada.user)

@@ -75,6 +75,7 @@ def test_the_page_and_the_api_take_a_cut_off(ada, clear):
     assert Study.named("next").options.top == "1"
 
 
+@pytest.mark.slow
 def test_the_leaderboard_and_its_signature_follow_the_earlier_round(ada, clear):
     simulate(top_up(), 12, 1, RATES)
     before = ada.api().get("studies/next/report").json()
@@ -96,6 +97,7 @@ def test_a_later_top_up_does_not_change_a_finished_leaderboard(ada, clear):
     assert len(tables("report", "third")["leaderboard"]) == 4
 
 
+@pytest.mark.slow
 def test_every_page_of_a_top_up_with_criteria_and_exclusions_opens(ada):
     pilot(owner=ada.user, design="phrase-rating", criterion=["Fit: Does it fit?", "Form: Is it well formed?"])
     study = top_up()

@@ -42,6 +42,7 @@ def exported(study, folder):
     return "--votes", folder / "votes.csv"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{"per_document": 3}, {"panel": 3}])
 def test_a_completed_quota_or_panel_gets_the_final_analysis_and_so_does_its_export(options, tmp_path):
     study = make_study(size=20, sources=RATES, **options)
@@ -55,6 +56,7 @@ def test_a_completed_quota_or_panel_gets_the_final_analysis_and_so_does_its_expo
     assert "p" not in row and "final analysis follows when every document has its submissions" in said
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{"per_document": 3}, {"panel": 3}])
 def test_the_verdict_before_cleansing_is_the_one_that_was_shown(options):
     study = make_study(size=20, sources=RATES, **options)

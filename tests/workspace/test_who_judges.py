@@ -41,6 +41,7 @@ def test_phrases_can_be_added_only_where_single_phrases_are_judged(ada, corpus, 
     assert Study.named("new").options.add_phrases == adds
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", ["like", "continues"])
 @pytest.mark.parametrize(
     ("options", "who"),

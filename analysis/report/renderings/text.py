@@ -18,9 +18,12 @@ def first_page(report: Report) -> str:
     """What the terminal shows unasked. It fits the width, and names the other tables."""
     shown = first_look(report.parts()[0][1])
     others = dict.fromkeys(table.name for table in report.tables if not table.missing)
-    names = ", ".join(name for name in others if name not in [table.name for table in shown])
-    advice = f"Further tables: {names}. Show one with --table NAME, or save all with --output FILE."
-    return render(replace(report, tables=shown, command=advice if names else ""), fit=True)
+    page = replace(report, tables=shown, command="")
+    if names := ", ".join(name for name in others if name not in [table.name for table in shown]):
+        page = replace(
+            page, command=f"Further tables: {names}. Show one with --table NAME, or save all with --output FILE."
+        )
+    return render(page, fit=True)
 
 
 def render(report: Report, fit: bool = False) -> str:

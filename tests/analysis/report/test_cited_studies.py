@@ -10,6 +10,7 @@ from tests.support.installation import ROOT
 PAGE = (ROOT / "docs" / "cited-studies.md").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_the_docs_page_rebuilds_both_studies(keyjury, tables, monkeypatch):
     monkeypatch.chdir(ROOT)
     for line in "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)).replace("\\\n", "").splitlines():

@@ -70,6 +70,7 @@ def test_an_excluded_phrase_is_not_rated_zero(judged, tables):
     assert [row["n"] for row in tables("trial")["ratings"][:3]] == [4, 8, 4]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", DESIGNS)
 def test_no_votes_and_one_vote_give_sentences_and_the_verdict_comes_first(keyjury, design):
     study = make_study(design=design)

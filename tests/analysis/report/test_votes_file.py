@@ -37,6 +37,7 @@ def comparable(found):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [

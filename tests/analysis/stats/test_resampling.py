@@ -29,6 +29,7 @@ def test_equal_columns_have_a_p_of_one():
     assert resampling.p_value(0, flipped[:, 0] - flipped[:, 1]) == 1
 
 
+@pytest.mark.slow
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=8))
 @settings(max_examples=8)  # statsmodels collects garbage at every call
 def test_holm_agrees_with_statsmodels(p):

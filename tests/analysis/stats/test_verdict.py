@@ -30,6 +30,7 @@ def wins(claim):
     return {(win.source, win.other) for win in claim.wins}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("general", [False, True])
 @pytest.mark.parametrize("crowd", [TEN[1], TEN[-1], *FEW], ids=str)
 def test_equal_sources_seldom_get_a_winner_however_often_they_are_read(crowd, general):

@@ -79,6 +79,7 @@ def test_the_given_claim_of_judges_who_saw_the_same_documents_is_the_t_test_on_t
     assert found.p == pytest.approx(stats.ttest_rel(*means).pvalue)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(10))
 def test_the_steps_decide_the_pairs_that_statsmodels_holm_rejects(seed):
     t = np.random.default_rng(seed).normal(3, 1, 15)

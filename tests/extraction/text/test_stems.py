@@ -25,6 +25,7 @@ PIECES = """
 """
 
 
+@pytest.mark.slow
 def test_english_stems_are_exactly_those_of_nltk():
     random, theirs = Random(0), PorterStemmer().stem
     invented = {"".join(random.choices(PIECES.split(), k=random.randint(1, 5))) for _ in range(30_000)}

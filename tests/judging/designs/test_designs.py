@@ -122,6 +122,7 @@ def test_a_study_speaks_its_language_and_its_own_wording():
     assert "mindestens ein Schlagwort" in judge.send(page, page.form()).error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", DESIGNS)
 def test_any_post_gets_a_page_and_never_a_crash(design):
     study = make_study(design=design, size=200, indispensable=design == "checklist", attention_checks=True)

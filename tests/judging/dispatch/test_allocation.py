@@ -57,6 +57,7 @@ def test_order_and_first_language_are_balanced():
     assert len(others) == 6 and set(others.values()) <= {2, 3}
 
 
+@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_fifty_judges_at_once_fill_the_quota_exactly():
     study = make_study(size=20, per_document=3, per_judge=2)

@@ -236,6 +236,7 @@ def test_an_unknown_field_or_expert_changes_nothing():
     assert not study.invitations.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_a_document_never_has_too_many_experts_nor_too_few_while_one_could_take_it(seed):
     rng, study = random.Random(seed), field_study(per_document=2)

@@ -34,6 +34,7 @@ def held(judge):
     return Place.objects.filter(judge=judge).exclude(held_until=None).count()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(10))
 def test_a_crowd_fills_it_exactly_at_any_pace(seed):
     rng = random.Random(seed)
@@ -84,6 +85,7 @@ def test_a_judge_who_has_every_free_document_exchanges_one():
     assert all(answer(study, judge, rng) for judge in crowd * 2) and judgements(study) == [2, 2, 2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 def test_a_crowd_that_holds_only_part_of_its_shares_fills_it_exactly(seed):
     """That is how release 82a375a stored a large study in mid-run."""

@@ -33,6 +33,7 @@ def recruit(study, name):
     return Visitor(study, f"?PROLIFIC_PID={name}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(32))
 def test_a_crowd_of_the_size_bought_fills_the_quota_exactly_in_any_order(seed):
     rng = random.Random(seed)
@@ -96,6 +97,7 @@ def test_a_skipped_document_is_exchanged_while_later_judges_can_still_judge_it()
     assert len(seen) == 2 and page.document not in seen
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("at_once", [True, False])
 @pytest.mark.parametrize("seed", range(8))
 def test_answering_a_skipped_document_after_back_never_leaves_the_quota_short(seed, at_once):

@@ -130,6 +130,7 @@ def test_where_sources_are_drawn_only_the_same_draw_is_a_repeat():
     assert len(set(pages)) == len(pages)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"per_document": 2}, {"panel": 2}])
 def test_a_later_rounds_page_reads_none_of_the_judges_other_answers(options):
     corpus = make_corpus(80)

@@ -22,6 +22,7 @@ def rate_all(annotator, **welcome):
         assert not page.error
 
 
+@pytest.mark.slow
 def test_the_tutorial_ends_in_one_pooled_table_of_three_criteria(tmp_path, monkeypatch):
     (tmp_path / "fixtures").symlink_to(ROOT / "fixtures")
     monkeypatch.chdir(tmp_path)

@@ -121,6 +121,7 @@ VALUES = [
 VALUES += [{"a": None}, "0001-01-01T00:00:00+14:00"]
 
 
+@pytest.mark.slow
 def test_any_changed_value_is_refused_or_gives_a_working_study(tmp_path, parts, client):
     rng, outcomes = random.Random(0), set()
     for path in rng.choices([path for path in paths(parts) if len(path) > 1], k=60):

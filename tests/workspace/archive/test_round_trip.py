@@ -171,6 +171,7 @@ def test_what_a_killed_import_left_is_cleared_by_the_next(tmp_path):
     assert (Study.objects.count(), Corpus.objects.count(), Document.objects.count()) == (2, 3, 6 + 40 + 6)
 
 
+@pytest.mark.slow
 def test_a_study_moves_to_the_other_database(tmp_path):
     server = os.environ.get("TEST_POSTGRES_URL")
     if connection.vendor == "sqlite" and not server:

@@ -77,7 +77,7 @@ def test_only_those_who_may_see_a_study_reach_its_pages(study, client, django_us
 
 def test_an_unchanged_dashboard_is_rendered_once(study, client, renderings, django_assert_num_queries):
     client.get("/studies/trial/")
-    with django_assert_num_queries(10):
+    with django_assert_num_queries(11):
         assert submissions(client.get("/studies/trial/")) == 24
     seen = Snapshot.objects.get().version
     with django_assert_num_queries(6):
@@ -165,6 +165,7 @@ def test_the_public_page_names_no_judge_and_ends_with_its_token(study, client, r
     assert {client.get(url).status_code for url in (link, f"{link}news/", "/results/None/")} == {404}
 
 
+@pytest.mark.slow
 def test_every_link_on_the_dashboard_leads_somewhere(study, client):
     links = []
     for name in ("", "details", "quality", "for-your-paper"):

@@ -196,6 +196,7 @@ def test_exclusions_recompute_a_win_and_lifting_them_restores_it():
     pd.testing.assert_frame_equal(table_of(votes_of(study)).frame, before.frame)
 
 
+@pytest.mark.slow
 @pytest.mark.django_db
 def test_a_panel_with_an_excluded_member_is_decided_by_the_others(tmp_path):
     study = make_study(size=50, panel=3)
