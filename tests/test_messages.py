@@ -32,6 +32,7 @@ def texts(node):
             yield from texts(child)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("package", ["extraction", "judging", "analysis", "workspace"])
 def test_shared_code_names_flags_and_commands_only_as_command_line_advice(package):
     files = [path for path in (ROOT / package).rglob("*.py") if not COMMAND_LINE.search(path.as_posix())]

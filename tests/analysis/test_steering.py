@@ -97,6 +97,7 @@ def test_a_reopened_study_stays_open(options):
     assert not verdict_of(votes_of(study)).final
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{"fixed_size": 20}, {"close_when_decided": True}])
 def test_the_worker_closes_a_study_that_asked_for_it_and_no_other(unsteered, options):
     asked, plain, paused = (

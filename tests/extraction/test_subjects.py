@@ -73,6 +73,7 @@ def test_an_archive_keeps_the_meanings_and_the_search(tmp_path):
     check_tea(import_study(tmp_path / "s.zip", "copy").corpus)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["v.ttl", "v.RDF", "v.csv"])
 def test_the_page_and_the_api_read_the_meanings_too(name):
     def files():

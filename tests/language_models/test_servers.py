@@ -238,6 +238,7 @@ def test_sixteen_requests_are_under_way_at_once(server, keyjury):
     assert "voted on 32 pages" in keyjury(*JUDGE).err
 
 
+@pytest.mark.slow
 def test_a_cancelled_run_keeps_its_votes_and_the_next_carries_on(server, keyjury):
     def progress(done, total):
         if done == 3 and len(server.received) == 4:

@@ -89,6 +89,7 @@ def test_a_liking_for_the_left_is_measured_and_cancelled(ask, tables):
     assert any("leave out 1 page whose reverse order" in note["text"] for note in found["notes"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", ["checklist", "set-rating", "set-preference"])
 def test_a_liking_for_long_phrases_is_measured(design, ask, tables):
     lists = {"author": ["oil"], "synonym": ["crude"], "random": ["very long petroleum phrase"]}
@@ -116,6 +117,7 @@ def test_criteria_are_tested_apart_and_together(ask, tables):
     assert "ε" not in contents(report, "tex").decode()  # pdfLaTeX would print a question mark
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", DESIGNS)
 def test_a_model_can_be_read_before_any_person_has_voted(design, ask):
     make_study(design=design, size=10)

@@ -69,6 +69,7 @@ def test_without_a_server_the_page_and_the_api_import_answers(ada, monkeypatch):
     assert len(votes) == 15 and {(vote["judge"], vote["model"]) for vote in votes} == {("b", True)}
 
 
+@pytest.mark.slow
 def test_a_hanging_model_holds_up_nobody_else_and_can_be_cancelled(server, ada):
     ben = Researcher("ben")
     make_study(size=1, owner=ada.user)

@@ -73,6 +73,7 @@ def test_several_files_are_read_as_a_folder(ada):
     assert phrases(Corpus.named("files"), "author") == {"a": ["cocoa", "rain"], "b": ["rates"]}
 
 
+@pytest.mark.slow
 def test_a_taken_name_is_refused_and_the_upload_is_kept(ada):
     make_corpus(name="news")
     page = ada.press(ada.upload(csv_file()), "Import 3", name="news")

@@ -201,6 +201,7 @@ def test_signing_in_again_leads_back_to_the_buttons_page(ada):
     assert (page.status, page.url, Study.named("trial").state) == (200, SETTINGS, "open")
 
 
+@pytest.mark.slow
 def test_no_address_ends_in_method_not_allowed(ada):
     make_study(owner=ada.user)
     for route in routes(get_resolver().url_patterns):

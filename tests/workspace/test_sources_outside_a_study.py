@@ -53,6 +53,7 @@ def test_an_archive_holds_the_author_keyphrases_only_for_a_reader_of_the_corpus(
     assert "private phrase" in archive_of(ben)
 
 
+@pytest.mark.slow
 def test_another_source_is_neither_named_nor_scored(corpus, ben):
     for response in answers(ben, {"gold": "guess"}):
         assert response.status_code >= 400 and b"unpublished" not in response.content
@@ -72,6 +73,7 @@ def test_the_default_gold_source_is_scored_only_for_a_reader_of_the_corpus(corpu
     assert SCORED not in shown and "which is not one of the study" in shown
 
 
+@pytest.mark.slow
 def test_the_public_page_and_the_api_keep_to_the_study(corpus, ben):
     assert ben.api().get("studies/trial/report").json()["tables"]["automatic"] == []
     for page in ("?page=details", "news/?page=details"):

@@ -179,6 +179,7 @@ def test_the_plan_says_how_many_judges_and_what_they_cost(ada, design):
     assert "A pilot needs" in ada.press(page, "Plan", pilot="on").error
 
 
+@pytest.mark.slow
 def test_the_page_and_the_api_give_one_plan_for_the_documents_per_judge_that_were_typed(ada):
     simulate(make_study(owner=ada.user, size=30, per_judge=10), 60, 10)
     page = ada.press(ada.press(ada.open(SETTINGS), "Plan"), "Plan", difference="0.3", per_judge="4", pilot="on")

@@ -87,6 +87,7 @@ def test_the_leaderboard_and_its_signature_follow_the_earlier_round(ada, clear):
     assert after["signature"] != before["signature"] and after["tables"]["leaderboard"][0]["judged"] < 1
 
 
+@pytest.mark.slow
 def test_a_later_top_up_does_not_change_a_finished_leaderboard(ada, clear):
     simulate(top_up(), 12, 1, RATES)
     before = tables("report", "next")["leaderboard"]
@@ -119,6 +120,7 @@ def test_a_top_up_outlives_its_earlier_round_without_a_winner(ada, clear):
     assert "None of these documents has votes" in ada.open("/studies/next/").text
 
 
+@pytest.mark.slow
 def test_the_api_counts_and_creates_for_the_owner_alone(ada, ben):
     study = pilot(owner=ada.user)
     study.shared_with.add(ben.user)

@@ -52,6 +52,7 @@ def next_round(earlier, sources, slug="next", top_up=True):
     return create_study(slug, earlier.corpus, sources, replace(earlier.options, top_up=top_up), continues=earlier).study
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_the_figures_are_those_of_ir_measures(seed):
     rng, words = random.Random(seed), [f"w{number}" for number in range(14)]

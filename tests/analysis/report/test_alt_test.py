@@ -79,6 +79,7 @@ def test_the_votes_that_it_asks_for_settle_it(report):
     assert outcomes[1] in ("yes", "no")
 
 
+@pytest.mark.slow
 def test_each_outcome_has_its_sentence(report):
     truth = np.arange(100) % 2
     rare = {judge: (np.arange(100) % 20 == 0) | (np.arange(100) == at) for at, judge in enumerate("abc", 1)}

@@ -93,6 +93,7 @@ def test_summeval_reads_as_four_criteria(public_data):
     assert {(len(part.votes.judges), len(part.votes), len(part.models)) for part in parts} == {(3, 300, 6)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options", [{"criterion": TWO}, {"criterion": SCALED, "design": "set-rating", "sources_per_page": 2}], ids=str
 )
@@ -119,6 +120,7 @@ def test_a_study_reports_and_exports_each_criterions_own_votes(judged, keyjury, 
     assert comparable(tables("--votes", tmp_path / "votes.csv")) == comparable(found)
 
 
+@pytest.mark.slow
 def test_the_dashboard_switches_between_criteria_and_links_to_each_ones_tables(judged, client, owner):
     study = judged(submissions=6, judges=3, criterion=TWO, design="set-preference")
     client.force_login(owner)

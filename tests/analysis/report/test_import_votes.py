@@ -99,6 +99,7 @@ def test_a_judge_may_choose_between_several_pairs_on_one_document(corpus, votes_
     assert list(corpus.sources()) == ["a", "new"]  # sets without phrases are no sources to score
 
 
+@pytest.mark.slow
 def test_models_votes_stay_apart_on_every_criterion(corpus, votes_file, imported, keyjury):
     rows = [
         f"{criterion}{judge}{d},{judge},d{d},{source},,{(d * len(judge) + len(source + criterion)) % 5 + 1},"

@@ -49,6 +49,7 @@ def test_the_web_page_is_escaped_and_needs_no_other_file(report):
     assert "url(" not in page.findtext(".//style")
 
 
+@pytest.mark.slow
 def test_charts_keep_their_labels(report):
     assert set(PHRASES[:-1]) <= set(etree.fromstring(contents(report, "svg")).itertext())
     assert "50% & more" in PdfReader(io.BytesIO(contents(report, "pdf"))).pages[0].extract_text()

@@ -170,11 +170,13 @@ def totals_written(rows):
     return totals
 
 
+@pytest.mark.slow
 @given(valid_rows())
 def test_valid_rows_give_their_totals(tmp_path_factory, rows):
     assert totals_read(tmp_path_factory.getbasetemp(), COLUMNS, rows) == totals_written(rows)
 
 
+@pytest.mark.slow
 @given(valid_rows(), st.sampled_from(FURTHER), st.integers(0, 6), CELLS)
 def test_one_odd_cell_gives_the_right_totals_or_an_error_that_says_where(tmp_path_factory, rows, further, column, cell):
     rows = [[*row, ""] for row in rows]

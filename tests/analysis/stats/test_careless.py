@@ -14,6 +14,7 @@ def test_careless_judges_are_flagged_and_careful_ones_are_not(design):
     assert rates["careful"] <= 0.05
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("crowd", [CROWDS["Checklist, about 5% ticked"], Crowd(pages=1), Crowd(pages=2)])
 def test_few_pages_or_few_ticks_do_not_make_the_careful_look_careless(crowd):
     assert flag_rates(crowd, studies=20)["careful"] <= 0.05

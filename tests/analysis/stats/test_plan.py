@@ -54,6 +54,7 @@ def test_no_number_of_judges_makes_up_for_too_few_documents(members):
     assert Plan(0.05, ASSUMED, documents=6, panel=members, final=True).size is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("final", [False, True])
 def test_a_plan_from_a_small_pilot_keeps_its_promise(final):
     case = Case((60, 6, 30), (0.4, 0.2), documents=2000)

@@ -219,6 +219,7 @@ def test_the_ranking_is_not_biased_by_which_pages_a_source_was_on():
     assert judged(only(pages, ~np.isnan(pages.total))).ranking == [0, 1, 2]
 
 
+@pytest.mark.slow
 def test_retiring_singles_out_the_best_of_twelve_with_half_of_the_submissions():
     rng, needed = np.random.default_rng(0), {}
     pages = Crowd(2000, 2000, "in turn", 0.3).visits(rng, 40_000, TWELVE).ticks()

@@ -66,6 +66,7 @@ def test_a_guarded_cell_is_no_formula_and_reads_back(text):
 PIECES = [*"[](){}'\",;:|\\\n\t<>`-1. a\0\ud800", "np.", "<a:b>", "['", "']", "```", "\\N{", "\\x", "None", "1e999"]
 
 
+@pytest.mark.slow
 @settings(max_examples=500)
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), max_size=3))
 def test_any_cells_give_clean_phrases_or_a_clear_error(cells):

@@ -88,6 +88,7 @@ ARCHIVES = [zipped(SMALL), zipped(SMALL, zipfile.ZIP_STORED), *(tarred(SMALL, ki
 ARCHIVES += [workbook([["id", "text"], [1, "a"]]), b'{"id": 1, "text": "a", "keyphrases": ["b"]}\n' * 2]
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.sampled_from(ARCHIVES), damages)
 def test_a_damaged_archive_is_read_or_clearly_refused(tmp_path_factory, data, changes):

@@ -98,6 +98,7 @@ def test_extractor_can_suppress_names():
     assert set(one(text, "extractor")) - set(one(text, "extractor", suppress_proper=True)) == {"Lisbon"}
 
 
+@pytest.mark.slow
 def test_synonym_names_heads_that_the_text_does_not_contain():
     assert one("Anthracite, kerosene and natural gas.", "synonym")[0] == "fuel"
     assert one("Anthracites.", "synonym") == [] != one("Faggots.", "synonym")

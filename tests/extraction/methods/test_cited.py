@@ -79,6 +79,7 @@ def test_keygraph_prefers_the_term_that_ties_foundations_together():
     assert extract([text], "keygraph")[0][0] == "tariff"
 
 
+@pytest.mark.slow
 def test_sncvalue_adds_the_similarity_of_nearby_context_terms():
     text = "Cheap coal. Cheap coal. Cheap coal and a long letter. A red box. Cheap coal and the dry peat. Wet lignite."
     candidates, kept = cvalue.terms(batch_of(text), METHODS["sncvalue"].with_defaults({}))

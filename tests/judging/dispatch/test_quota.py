@@ -182,6 +182,7 @@ def test_a_full_study_never_says_that_it_is_open(options):
     assert Study.objects.get().state == "closed"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("leaver", range(3))
 @pytest.mark.parametrize("answered", [0, 1])
 def test_a_replacement_gets_the_work_of_the_judge_who_left(leaver, answered):
@@ -248,6 +249,7 @@ def test_a_submission_takes_the_same_few_statements_at_any_size():
     assert counts == [16, 16]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["stop", "walk away", "exclude the judge", "exclude the submission"])
 def test_a_seat_comes_free_and_the_panel_closes_when_it_has_finished(how):
     study = make_study(size=3, panel=2)
@@ -273,6 +275,7 @@ def test_a_seat_comes_free_and_the_panel_closes_when_it_has_finished(how):
     assert len(Visitor(study).finish()) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("share", [0, 4])
 def test_substitutes_judge_the_documents_on_which_members_submissions_are_excluded(share):
     study = make_study(size=4, panel=2, per_judge=share, recruiter="invitation")

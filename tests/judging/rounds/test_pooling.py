@@ -136,6 +136,7 @@ def test_the_methods_paragraph_tells_each_round_truly():
     assert text.count("Krippendorff") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("corrected", ["pilot", "main"])
 @pytest.mark.parametrize(
     ("wrong", "right"),

@@ -100,6 +100,7 @@ def test_evaluate_scores_the_versions_that_a_studys_judges_saw(study, save):
     assert (scores("--sources", "mine@v1"), scores("--study", "pilot")) == ({"mine": 1}, {"mine": 0})
 
 
+@pytest.mark.slow
 def test_a_study_keeps_its_report_and_archive_whatever_happens_to_the_corpus(study, save, tmp_path):
     before = keyjury("report", "pilot", "--format", "json")
     keyjury("source", "news", "mine", "rename", "ours")

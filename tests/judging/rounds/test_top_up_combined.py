@@ -132,6 +132,7 @@ def test_one_changed_document_needs_no_further_option(options):
     assert Browser(top_up()).finish() == ["d1"] and Study.named("next").state == "closed"
 
 
+@pytest.mark.slow
 def test_a_simulated_top_up_of_real_votes_has_a_leaderboard_and_changes_nothing_else():
     study = by_people()
     before = tables("evaluate", "news", "--judged-by", "pilot")["judged_scores"]
@@ -171,6 +172,7 @@ def test_a_models_votes_neither_shorten_a_top_up_nor_reach_its_leaderboard(tmp_p
     assert top_up().size == 12 and board()["mine"] == (0, 0.2, 0)
 
 
+@pytest.mark.slow
 def test_the_ordinary_verdict_is_the_same_with_and_without_top_ups():
     study = pilot(per_document=2)
     keyjury("create_study", "main", "--continues", "pilot", "--per-document", 4)

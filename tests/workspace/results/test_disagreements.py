@@ -97,6 +97,7 @@ def test_a_final_grade_is_set_changed_and_undone_on_the_record(ada):
     assert [(each["value"], each["by"]) for each in ada.api().get(API).json()["items"]] == [(1, "ada"), (2, "ada")]
 
 
+@pytest.mark.slow
 def test_final_grades_change_the_judged_winner_but_not_the_votes_or_the_report(ada):
     judged(ada, size=10)
     api, corpus_page = ada.api(), "/corpora/news/?judged_by=trial"
@@ -186,6 +187,7 @@ def test_an_added_phrase_can_be_overruled_and_leaves_the_record_with_its_last_ju
     assert [each.phrase for each in FinalGrade.objects.all()] == ["oil"]
 
 
+@pytest.mark.slow
 def test_a_top_ups_cached_leaderboard_follows_a_final_grade(ada):
     study = pilot(ada, size=10, **RATING)
     cast_votes(study, lambda phrase: 1)

@@ -61,6 +61,7 @@ def rounds(owner):
     return pilot, main
 
 
+@pytest.mark.slow
 def test_every_link_of_the_pooled_page_stays_in_the_pool(rounds, visit, client):
     page = visit(link(visit(link(visit("/studies/main/"), "All rounds pooled")), "Style"))
     for address in page.xpath("//a[contains(@href, '/download/') or contains(@href, '/tables/')]/@href"):
@@ -84,6 +85,7 @@ def test_pooled_rounds_are_live_and_forget_a_judge_who_withdraws(rounds, visit, 
     assert Snapshot.objects.get().html == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by", ["Language", "presence"])
 def test_the_pooled_split_counts_the_votes_of_both_rounds(rounds, visit, client, by):
     def votes(*arguments):

@@ -159,6 +159,7 @@ def test_the_papers_tables_get_their_verdicts(public_data, name, expected):
     assert ("More documents" in found.headline) == (name == "jones-sets")
 
 
+@pytest.mark.slow
 @pytest.mark.django_db
 @pytest.mark.parametrize(
     "options",
