@@ -150,9 +150,11 @@ def measure(installation, slug, size, upload):
     for error, times in errors.most_common(3):
         print(f"{times} times {error}")
     sql = f"SELECT COUNT(*) FROM judging_answer JOIN judging_study s ON s.id = study_id WHERE slug = '{slug}'"
-    cuts = statistics.quantiles(judging.all(), n=100, method="inclusive")
+    submissions, visits = (
+        statistics.quantiles(judging.seconds[kind], n=100, method="inclusive") for kind in ("Submission", "First visit")
+    )
     row = [f"{len(judging.seconds['Submission']):,}", f"{query(installation, sql)[0][0]:,}", errors.total()]
-    row += [f"{seconds * 1000:,.0f}" for seconds in (cuts[49], cuts[94], max(judging.all()))]
+    row += [f"{seconds * 1000:,.0f}" for seconds in (submissions[49], submissions[94], visits[94], max(judging.all()))]
     kinds = {"All requests": researching.all(), **dict(sorted(researching.seconds.items()))}
     return [*row, f"{cores:.2f}"], {kind: f"{statistics.median(waits):.2f}" for kind, waits in kinds.items()}
 
@@ -171,7 +173,8 @@ def main():
             for slug in [arguments.study] if arguments.study else STUDIES:
                 row, medians[f"{name}, {slug}"] = measure(installation, slug, size, upload)
                 rows.append([name, slug, *row])
-    header = ["Database", "Study", "Submissions", "Stored", "Errors", "Median, ms", "p95", "Slowest", "Server's cores"]
+    header = ["Database", "Study", "Submissions", "Stored", "Errors", "Median, ms", "p95", "First visit, p95"]
+    header += ["Slowest", "Server's cores"]
     print_table(f"The waits of {size.judges} judges", header, rows)
     kinds = dict.fromkeys(chain(*medians.values()))
     rows = [[kind, *(column.get(kind, "failed") for column in medians.values())] for kind in kinds]

@@ -7,7 +7,8 @@ the right number of them reserved.
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 
-from django.db.models import Count, F, QuerySet, Sum
+from django.db.models import Case, Count, F, JSONField, QuerySet, Sum, Value, When
+from django.db.models.functions import Least
 from django.utils import timezone
 
 from judging.dispatch import fields, panel
@@ -35,15 +36,14 @@ def tally_keys(study: Study, judge: Judge, step: int) -> list[str]:
 def add_to_counts(study: Study, judge: Judge, steps: dict[int, int], load: int, judged: int = 0) -> None:
     """Add to the counts of several items, or take from them. `steps` has the judge's step for each item's id."""
     items = Item.objects.filter(pk__in=steps)
-    items.update(load=F("load") + load, judged=F("judged") + judged)
+    alike = defaultdict(list)  # one case for each new tally is much quicker than one for each item
     if study.options.per_judge or study.options.balance:
-        alike = defaultdict(list)  # one update for each new tally is much quicker than one for each item
         for item, tally in items.values_list("pk", "tally"):
             for key in tally_keys(study, judge, steps[item]):
                 tally[key] = tally.get(key, 0) + load
             alike[tuple(sorted(tally.items()))].append(item)
-        for counts, ids in alike.items():
-            Item.objects.filter(pk__in=ids).update(tally=dict(counts))
+    tallies = [When(pk__in=ids, then=Value(dict(counts), JSONField())) for counts, ids in alike.items()]
+    items.update(load=F("load") + load, judged=F("judged") + judged, tally=Case(*tallies, default="tally"))
 
 
 def recount(study: Study, submissions: set[tuple[int, int, int]], change: int) -> None:
@@ -66,11 +66,9 @@ def hold(study: Study, judge: Judge, items: list[Item], first_step: int) -> None
 
 
 def start_turn(study: Study, judge: Judge) -> bool:
-    """Give the judge's next place its deadline. False if they have none."""
-    place = judge.next_places().values_list("pk", flat=True).first()
-    if place is not None:
-        Place.objects.filter(pk=place, held_until=QUEUED).update(held_until=deadline(study))
-    return place is not None
+    """Give the judge's next place its deadline, unless it has one. False if they have no place."""
+    place = Place.objects.filter(pk__in=judge.next_places().values("pk")[:1])
+    return bool(place.update(held_until=Least("held_until", Value(deadline(study)))))
 
 
 def fill(judge: Judge, item: Item, step: int) -> bool:

@@ -37,7 +37,8 @@ def submit(judge: Judge, assignment: Assignment, answer: dict[str, Any], seconds
         return submit_to_panel(judge, assignment, answer, seconds)
     if options.assign_by:
         return submit_in_field(judge, assignment, answer, seconds)
-    return store(judge, assignment, answer, seconds)
+    with transaction.atomic():
+        return store(judge, assignment, answer, seconds)
 
 
 def skip(judge: Judge, assignment: Assignment) -> None:
@@ -76,7 +77,6 @@ def submit_to_panel(judge: Judge, assignment: Assignment, answer: dict[str, Any]
         joins = not panel.is_member(study, judge)
         has_seat = not joins or admission.take_seat(study, judge)
         if not store(judge, assignment, answer, seconds):
-            transaction.set_rollback(True)
             return False
         if joins:
             judge.places.all().delete()  # from now on, their submissions hold their seat
@@ -99,9 +99,9 @@ def submit_in_field(judge: Judge, assignment: Assignment, answer: dict[str, Any]
 
 
 def store(judge: Judge, assignment: Assignment, answer: dict[str, Any], seconds: float) -> bool:
-    """Insert the answer and move the judge on, both or neither."""
+    """Insert the answer and move the judge on. If either is refused, the caller's transaction is rolled back."""
     following = assignment.step + 1
-    with transaction.atomic(), connection.cursor() as cursor:
+    with connection.cursor() as cursor:
         # The judge's row comes first. Then a withdrawal waits and deletes this submission, or this stores nothing.
         cursor.execute(ADVANCE, [following, following, judge.pk])
         if cursor.rowcount:
