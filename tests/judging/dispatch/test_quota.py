@@ -246,7 +246,7 @@ def test_a_submission_takes_the_same_few_statements_at_any_size():
             judge.answer(page)
         counts.append(len([one for one in statements if "SAVEPOINT" not in one["sql"]]))
         assert sum(judgements(study)) == 1
-    assert counts == [16, 16]
+    assert counts == [15, 15]
 
 
 @pytest.mark.slow
