@@ -62,11 +62,9 @@ def import_votes(
         creation.hidden_study(corpus, slug=slug, settings=settings, size=0, **fields) as study,
         runs_for(study, sources, lists, documents) as runs,
     ):
-        items = {key: item_of(study, at, documents[key], page) for at, (key, page) in enumerate(lists.items())}
-        stored = list(items.values())
-        batches = (stored[at : at + creation.BATCH] for at in range(0, len(stored), creation.BATCH))
-        creation.write(study, runs, list(lists.values()), batches, [], silent)
-        store(study, submissions, items, names, progress)
+        items = [item_of(study, at, documents[key], page) for at, (key, page) in enumerate(lists.items())]
+        creation.write(study, runs, list(lists.values()), [items], [], silent)
+        store(study, submissions, dict(zip(lists, study.items.order_by("position"), strict=True)), names, progress)
         study.change(state=Study.State.CLOSED, closed_because=Study.Reason.HAND)
     return study, notes_on(study, sources, setup)
 

@@ -15,7 +15,7 @@ from extraction.common.progress import Progress, silent
 from extraction.errors import Note, UserError
 from extraction.models import Corpus, Document, Run, told_apart
 from extraction.pipeline import apparent_language
-from extraction.storing import corpus_locked
+from extraction.storing import as_json, corpus_locked, insert
 from extraction.text.languages.codes import CAPITALISES_NOUNS, ENGLISH
 from judging.designs.scales import with_order
 from judging.dispatch import fields
@@ -32,6 +32,7 @@ from judging.setup.validation import check_options, check_size, check_slug
 from judging.sources import stored_runs
 
 BATCH = 400
+ITEM_COLUMNS = ["study_id", "position", "document_id", "judged", "load", "phrases", "lists", "decoys", "tally"]
 
 
 @dataclass
@@ -221,14 +222,19 @@ def write(
     )
     done, earlier = 0, earlier_submissions(study, other_rounds)
     for items in batches:
-        for item in items:
-            item.judged = item.load = earlier[item.document_id]
-        done += len(Item.objects.bulk_create(items))
+        insert(Item, ITEM_COLUMNS, (item_row(item, earlier[item.document_id]) for item in items))
+        done += len(items)
         progress(done, len(offers))
     fields.check_number(study)
     Item.update_statistics()
     study.change(size=len(offers))
     return notes
+
+
+def item_row(item: Item, judged: int) -> list[Any]:
+    """For `insert`. `bulk_create` would hold SQLite's write lock, which judges need, while it prepares the rows."""
+    as_text = map(as_json, [item.phrases, item.lists, item.decoys, item.tally])
+    return [item.study_id, item.position, item.document_id, judged, judged, *as_text]
 
 
 def version_notes(corpus: Corpus, runs: list[Run]) -> list[Note]:
