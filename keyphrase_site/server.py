@@ -11,7 +11,6 @@ import socket
 import sys
 import threading
 import time
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -22,8 +21,9 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connections
 from django.urls import reverse
-from gevent.monkey import MonkeyPatchWarning
+from gevent import monkey
 from gunicorn.app.base import BaseApplication
+from gunicorn.workers.ggevent import GeventWorker
 
 from extraction.errors import UserError
 from judging.serving.pages import load_templates
@@ -60,6 +60,13 @@ class Gunicorn(BaseApplication):
         return self.make_application()
 
 
+class FrontWorker(GeventWorker):
+    def patch(self) -> None:
+        """Only the sockets. Judges are served in real threads, which can wait forever for one of gevent's locks."""
+        monkey.patch_socket()
+        self.sockets: list[Any] = [socket.socket(fileno=each.detach()) for each in self.sockets]
+
+
 def stop_with(parent: int) -> None:
     """Also when that process is killed, so that its successor finds the port free."""
     while os.getppid() == parent:
@@ -71,13 +78,11 @@ def run_public_server(public: socket.socket, private: socket.socket, workers: in
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     files = OPEN_FILES if most == resource.RLIM_INFINITY else min(OPEN_FILES, most)
     resource.setrlimit(resource.RLIMIT_NOFILE, (files, most))
-    # The warning is about Python's own TLS, which these workers do not use.
-    warnings.filterwarnings("ignore", "Monkey-patching ssl", MonkeyPatchWarning)
     Gunicorn(
         public,
         partial(front.Front, application, private.getsockname()),
         workers=workers,
-        worker_class="gevent",
+        worker_class=FrontWorker,
         worker_connections=files // 2,
         keepalive=front.SILENCE,  # with gevent, this is also the time that a request's headers may take
     ).run()
@@ -164,9 +169,7 @@ def serve(host: str, port: int, workers: int | None = None) -> None:
     reverse("judge", args=["any"])  # loads every view before the fork, so that no judge waits for it
     load_templates()
     connections.close_all()  # a connection must not be shared with the forked processes
-    # The forked processes then share this memory. It also hides Django's lazy objects from gevent, which looks at
-    # every object when it starts, and would so set up an admin site that is not installed.
-    gc.freeze()
+    gc.freeze()  # the forked processes then share this memory
     workers = workers or min(os.cpu_count() or 1, 4)
     # This process holds both ports, so requests wait in line while a server is started again.
     with listen(host, port) as public, listen("127.0.0.1", 0) as private:

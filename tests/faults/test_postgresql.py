@@ -1,6 +1,7 @@
 """The same count when PostgreSQL itself fails. These tests have a server of their own to harm."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -32,6 +33,18 @@ def test_a_restart_or_a_crash_loses_no_answer(cluster, site, service, mode):
     assert "cut off" not in crowd.setbacks
     assert crowd.audit() == CLEAN
     service.does_chores()
+
+
+def test_threads_that_log_a_fault_at_once_all_answer(cluster, service):
+    def statuses(browser):
+        return {browser.request("/s/free/")[0] for _ in range(200)}
+
+    cluster.stop()
+    try:
+        with ThreadPoolExecutor(16) as threads:
+            assert list(threads.map(statuses, [Browser(service.port) for _ in range(16)])) == [{503}] * 16
+    finally:
+        cluster.start()
 
 
 @pytest.mark.skipif(not shutil.which("prlimit"), reason="needs prlimit, to limit the files of a running process")
