@@ -39,6 +39,7 @@ document.addEventListener("keydown", (event) => {
 
 // Subjects are found while the judge types. Those that they tick are kept above the search box.
 const [query, added, found] = ["query", "added", "found"].map((id) => document.getElementById(id));
+const isAdded = (label) => [...added.querySelectorAll(":checked")].some((box) => box.value === label);
 function addSubject(label) {
   added.insertAdjacentHTML("beforeend", '<label class="choice"><input type="checkbox" name="missing" checked><bdi></bdi></label>');
   const [box, text] = added.lastChild.children;
@@ -46,6 +47,7 @@ function addSubject(label) {
 }
 let latest, pause;
 async function search() {
+  clearTimeout(pause);
   const body = new URLSearchParams([...new FormData(query.form), ["action", "search"], ["results_only", "1"]]);
   const request = (latest = fetch(query.form.getAttribute("action"), { method: "POST", body }));
   const results = await request.then((response) => response.ok && response.text()).catch(() => false);
@@ -53,6 +55,8 @@ async function search() {
   found.querySelectorAll(":checked").forEach((box) => addSubject(box.value));
   if (results) found.innerHTML = results;
   else found.textContent = found.dataset.failure;
+  // The server does not know what was ticked while it searched.
+  for (const box of found.querySelectorAll("[name=missing]")) if (isAdded(box.value)) box.parentElement.remove();
 }
 query?.addEventListener("input", () => {
   clearTimeout(pause);
@@ -118,7 +122,7 @@ function saveDraft() {
 }
 function restoreDraft({ chosen, texts }) {
   const offered = fields().map(choiceOf);
-  for (const choice of chosen) if (choice.startsWith("missing=") && !offered.includes(choice)) addSubject(choice.slice(8));
+  for (const choice of new Set(chosen)) if (choice.startsWith("missing=") && !offered.includes(choice)) addSubject(choice.slice(8));
   for (const field of fields()) {
     if (isText(field)) field.value = texts[field.name] ?? "";
     else field.checked = chosen.includes(choiceOf(field));

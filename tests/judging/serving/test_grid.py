@@ -69,6 +69,20 @@ def test_searching_while_typing_keeps_ratings_and_ticks_even_after_a_reload(page
     assert study.answers.values_list("values", "indispensable").get() == ([2, 0, 1], ["Green tea", "Harvest"])
 
 
+def test_a_subject_that_is_ticked_during_a_search_is_not_offered_again(page, live_server):
+    visit(page, live_server, library_study(add_phrases=True, **RATING))
+    page.fill("#query", "harv")
+    expect(page.locator("#found label")).to_have_count(1)
+    held = []
+    page.route("**/s/**", lambda route: held.append(route))
+    with page.expect_request("**/s/**"):
+        page.keyboard.press("Enter")
+    page.locator("#found").get_by_label("Harvest").check()
+    held[0].continue_()
+    expect(page.locator("#added label")).to_have_text(["Harvest"])
+    assert not page.locator("#found label").count()
+
+
 def test_a_phone_without_javascript_rates_looks_up_and_adds(browser, live_server):
     study = library_study(add_phrases=True, **RATING)
     with browser.new_context(java_script_enabled=False, viewport={"width": 390, "height": 780}) as context:
