@@ -61,7 +61,7 @@ def admit(study: Study, newcomer: Judge) -> Judge:
     if study.options.panel:
         take_seat(study, newcomer)
     elif study.options.allocated:
-        shares.refill(study, newcomer)
+        shares.begin(study, newcomer)
     return newcomer
 
 

@@ -34,10 +34,14 @@ def reserve(study: Study, judge: Judge, wanted: int) -> None:
     if wanted <= 0:
         return
     first_step = max(judge.step, judge.places.aggregate(last=Max("step", default=-1))["last"] + 1)
-    chosen = choose(study, judge, range(first_step, first_step + wanted))
+    reserve_steps(study, judge, range(first_step, first_step + wanted), has_started)
+
+
+def reserve_steps(study: Study, judge: Judge, steps: range, has_started: bool) -> None:
+    chosen = choose(study, judge, steps)
     if not chosen and is_owed_work(study, judge, has_started) and not judge.next_places().exists():
         chosen = take_over(study, judge) or least_loaded(study, judge, study.items.all()) or skipped_by(judge)[:1]
-    quotas.hold(study, judge, chosen, first_step)
+    quotas.hold(study, judge, chosen, steps.start)
 
 
 def resume(study: Study, judge: Judge) -> bool:

@@ -34,6 +34,13 @@ def due(study: Study, judge: Judge) -> int:
     return study.share - judge.done if reserves_shares(study) and not judge.is_excluded() else 1
 
 
+def begin(study: Study, newcomer: Judge) -> None:
+    """A newcomer has nothing to free or resume. Other judges wait for the lock, so that is not looked for."""
+    steps = range(study.share if reserves_shares(study) else 1)
+    reservation.reserve_steps(study, newcomer, steps, has_started=False)
+    quotas.start_turn(study, newcomer)
+
+
 def refill(study: Study, judge: Judge) -> None:
     """Replace what the judge has skipped, and reserve whatever else is due to them."""
     skipped = quotas.release(study, judge, judge.places.held().filter(step__lt=judge.step))
