@@ -2,14 +2,13 @@ from typing import Any
 
 from django.apps import AppConfig
 
+from judging.signals import batch_stored, judge_withdrew
+
 
 class AnalysisConfig(AppConfig):
     name = "analysis"
 
     def ready(self) -> None:
-        from judging.exclusions import judge_withdrew
-        from judging.simulation import batch_stored
-
         batch_stored.connect(steer_simulated)
         judge_withdrew.connect(remove_traces)
 

@@ -5,16 +5,13 @@ from contextlib import contextmanager
 
 from django.db import transaction
 from django.db.models import Min, Q, QuerySet
-from django.dispatch import Signal
 from django.utils import timezone
 
 from extraction.errors import UserError
 from extraction.text.normal import caseless, normalise
 from judging.dispatch import fields, quotas, shares
 from judging.models import Answer, Duty, Exclusion, Judge, Place, Source, Study
-
-# Sent with `study` and `since`, the time of the judge's first submission or None, inside the withdrawal's transaction.
-judge_withdrew = Signal()
+from judging.signals import judge_withdrew
 
 
 def covered(study: Study) -> Q:

@@ -8,7 +8,6 @@ from itertools import product
 from statistics import fmean
 
 from django.db import transaction
-from django.dispatch import Signal
 
 from extraction.common.progress import Progress, silent
 from extraction.errors import UserError
@@ -22,15 +21,13 @@ from judging.exclusions import counted
 from judging.models import Judge, Study
 from judging.setup.pooling import duplicate_key
 from judging.setup.top_up import voted_rounds
+from judging.signals import batch_stored
 
 DEFAULT_RATES = {"author": 0.4, "random": 0.1}
 OTHER_RATE = 0.2
 DECOY_RATE = 0.05
 
 Repeats = dict[tuple[int, int], float]  # a rate for each item's id and phrase's index
-
-# Sent with `study` between batches, so that analysis can retire sources or close the study, as the worker would.
-batch_stored = Signal()
 
 
 def simulate(

@@ -1,5 +1,7 @@
 """The `keyjury` command: Django's management commands, with ours first and a database that prepares itself."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -52,6 +54,7 @@ def run(arguments: list[str]) -> None:
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "keyphrase_site.settings"
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # results are files, whatever the locale
+    atexit.register(gc.freeze)  # Python's last search for garbage frees nothing of use, and can take half a second
     try:
         run(sys.argv[1:])
     except BrokenPipeError:  # as under `| head`; without this, Python complains again when it flushes at exit

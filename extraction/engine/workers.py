@@ -1,5 +1,7 @@
 """Where batches are worked on: in this process, on this machine's cores, or on a Dask cluster."""
 
+import atexit
+import gc
 import os
 import threading
 import time
@@ -51,7 +53,7 @@ def _processes(jobs: int) -> Iterator[Mapper]:
     jobs = min(jobs, 2 * cpu_count())
     # Each worker has a core to itself, so its linear algebra should start no threads.
     single = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    executor = ProcessPoolExecutor(jobs, initializer=_exit_with_parent, initargs=(os.getpid(),), env=single)
+    executor = ProcessPoolExecutor(jobs, initializer=_prepare_worker, initargs=(os.getpid(),), env=single)
     try:
         yield partial(_in_order, executor, 2 * jobs)
     except BaseException as error:
@@ -64,8 +66,9 @@ def _processes(jobs: int) -> Iterator[Mapper]:
     executor.shutdown()
 
 
-def _exit_with_parent(parent: int) -> None:
-    """A parent that is killed cannot stop its workers."""
+def _prepare_worker(parent: int) -> None:
+    """It exits with its parent, who cannot stop it when killed, and without Python's slow last search for garbage."""
+    atexit.register(gc.freeze)
 
     def watch() -> None:
         while os.getppid() == parent:

@@ -6,7 +6,8 @@ from analysis.steering import steer, steer_all
 from analysis.stored_votes import criteria_of
 from judging import lifecycle
 from judging.exclusions import exclude
-from judging.simulation import batch_stored, simulate
+from judging.signals import batch_stored
+from judging.simulation import simulate
 from tests.support.factories import make_study, votes_of
 
 pytestmark = pytest.mark.django_db

@@ -17,7 +17,8 @@ from analysis.votes_file.writing import export_votes
 from judging import lifecycle
 from judging.exclusions import exclude
 from judging.models import Study
-from judging.simulation import batch_stored, simulate
+from judging.signals import batch_stored
+from judging.simulation import simulate
 from tests.released.files import FOLDER
 from tests.support.factories import make_study
 from tests.support.judges import Visitor

@@ -18,7 +18,8 @@ from analysis.withdrawal import MAKERS
 from extraction.errors import UserError
 from judging.best_individual import best_individual
 from judging.exclusions import exclude
-from judging.simulation import batch_stored, simulate
+from judging.signals import batch_stored
+from judging.simulation import simulate
 from tests.analysis.report.test_votes_file import comparable
 from tests.support.factories import make_study
 
