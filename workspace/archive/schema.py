@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from importlib import import_module
 from typing import Annotated, Any, Literal
 
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
 from analysis.models import FinalGrade
@@ -291,6 +291,10 @@ class Part:
     model: type[Model]
     row: type[Row]
     optional: bool = False
+    study: str = "study"  # the lookup that leads from a row to its study
+
+    def rows_of(self, study: Study) -> QuerySet[Any]:
+        return self.model._default_manager.filter(**{self.study: study})
 
     @property
     def fields(self) -> list[Any]:
@@ -305,14 +309,14 @@ PARTS = [
     Part("sources.jsonl", Source, SourceRow),
     Part("items.jsonl", Item, ItemRow),
     Part("judges.jsonl", Judge, JudgeRow),
-    Part("places.jsonl", Place, PlaceRow),
+    Part("places.jsonl", Place, PlaceRow, study="judge__study"),
     Part("answers.jsonl", Answer, AnswerRow),
     Part("exclusions.jsonl", Exclusion, ExclusionRow),
     Part("final-grades.jsonl", FinalGrade, FinalGradeRow, optional=True),
     Part("interruptions.jsonl", Interruption, InterruptionRow, optional=True),
-    Part("former-answers.jsonl", FormerAnswer, FormerAnswerRow, optional=True),
+    Part("former-answers.jsonl", FormerAnswer, FormerAnswerRow, optional=True, study="answer__study"),
     Part("invitations.jsonl", Invitation, InvitationRow, optional=True),
-    Part("duties.jsonl", Duty, DutyRow, optional=True),
+    Part("duties.jsonl", Duty, DutyRow, optional=True, study="invitation__study"),
     Part("wordings.jsonl", FormerWording, FormerWordingRow, optional=True),
     Part("models.jsonl", ModelJudge, ModelJudgeRow, optional=True),
     Part("model-answers.jsonl", ModelAnswer, ModelAnswerRow, optional=True),

@@ -11,31 +11,16 @@ from typing import IO, Any
 from django.db import connection
 from django.db.models import Model, QuerySet
 
-from analysis.models import FinalGrade
 from extraction import __version__
 from extraction.corpora.unpacking import MAX_FILE_BYTES, MB
 from extraction.errors import UserError
 from extraction.models import AUTHOR, Document, PhraseList, Run, VocabularySubject
-from judging.models import (
-    Answer,
-    Duty,
-    Exclusion,
-    FormerAnswer,
-    FormerWording,
-    Interruption,
-    Invitation,
-    Item,
-    Judge,
-    ModelAnswer,
-    ModelJudge,
-    Place,
-    Source,
-    Study,
-)
+from judging.models import Duty, Interruption, Invitation, Item, Judge, ModelAnswer, ModelJudge, Source, Study
 from judging.setup.options import SECRET_OPTIONS
 from workspace.archive.schema import (
     FORMAT,
     MANIFEST,
+    OF_CORPUS,
     ONE_ROUND,
     PARTS,
     REFERENCED,
@@ -101,7 +86,8 @@ def _write(studies: list[Study], stream: IO[bytes], texts: bool, recruiter_ids: 
         numbers: dict[type[Model], dict[int, int]] = {}
         for number, study in enumerate(studies):
             prefix, counts = f"round-{number}-" if number else "", {}
-            contents = contents_of(study) | ({} if number else shared)
+            contents = {part.model: part.rows_of(study) for part in PARTS if part.model not in OF_CORPUS}
+            contents |= {} if number else shared
             for part in PARTS:
                 if part.model not in contents:
                     continue
@@ -152,25 +138,6 @@ def corpus_contents(studies: list[Study], sees_corpus: bool) -> dict[type[Model]
         VocabularySubject: studies[0].corpus.subjects.all(),
         Run: Run.objects.filter(pk__in=runs),
         PhraseList: PhraseList.objects.filter(run__in=runs, document__in=documents),
-    }
-
-
-def contents_of(study: Study) -> dict[type[Model], QuerySet[Any]]:
-    return {
-        Source: study.sources.all(),
-        Item: study.items.all(),
-        Judge: study.judges.all(),
-        Place: Place.objects.filter(judge__study=study),
-        Answer: study.answers.all(),
-        Exclusion: study.exclusions.all(),
-        FinalGrade: study.final_grades.all(),
-        Interruption: study.interruptions.all(),
-        FormerAnswer: FormerAnswer.objects.filter(answer__study=study),
-        Invitation: study.invitations.all(),
-        Duty: Duty.objects.filter(invitation__study=study),
-        FormerWording: study.former_wordings.all(),
-        ModelJudge: study.model_judges.all(),
-        ModelAnswer: study.model_answers.all(),
     }
 
 
