@@ -131,7 +131,7 @@ def _may_end_title(text: str) -> bool:
 def key_cell(file: File, columns: Columns) -> str:
     text = content(file)[1]
     # In Schutz's PubMed Central set a tab opens the author's keys, and a second tab a machine's.
-    if text.startswith("\t") and text.count("\t") == 2:
+    if text.startswith("\t") and text.count("\t") == 2 and len(text.strip().splitlines()) > 2:
         text = text.split("\t")[1]
     elif not text.startswith("\t"):
         text = text.replace("\n\t", " ")  # keys from Inspec keep its wrapped lines

@@ -220,3 +220,10 @@ def test_real_papers_lose_their_keyword_block(public_data, folder):
         paragraphs = {line.strip() for line in document.text.splitlines()[:120]}
         assert "Keywords" not in document.text
         assert len(paragraphs & set(lists["author"][document.key])) <= 1  # a heading may be a keyword too
+
+
+@pytest.mark.parametrize("keys", ["\tcocoa\n\train\n", "\tcocoa\nrain\n\ta machine's key\nanother\n"])
+def test_two_indented_keys_are_not_taken_for_two_lists(tmp_path, keys):
+    (tmp_path / "a.txt").write_text("The cocoa harvest had rain.")
+    (tmp_path / "a.key").write_text(keys)
+    assert read(tmp_path)[1]["author"] == {"a": ["cocoa", "rain"]}
