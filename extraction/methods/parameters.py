@@ -23,7 +23,7 @@ class Parameter:
             return "yes or no"
         if isinstance(self.default, str):
             return " or ".join(self.choices) or "text"
-        return f"a {'whole ' if isinstance(self.default, int) else ''}number from {self.low:g} to {self.high:g}"
+        return f"a {'whole ' if isinstance(self.default, int) else ''}number from {self.low:.10g} to {self.high:.10g}"
 
     def read(self, name: str, given: Any) -> Any:
         text = str(given).strip()

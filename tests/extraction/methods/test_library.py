@@ -108,6 +108,7 @@ def test_the_ranker_finds_a_lone_documents_subject():
         (([""], "tf"), {"filter": 1}, "no parameter 'filter'"),
         (([""], "tf"), {"min_words": 4}, "max_words must be at least"),
         (([""], "cvalue"), {"filter": "nan"}, "whole number from 1 to 3"),
+        (([""], "llm"), {"max_tokens": "1e6"}, "from 0 to 1000000,"),
         (({"a": "text"},), {}, "values"),
         (([""], ["tf", "bc"]), {}, "one name"),
         (([""], "synonym"), {"size": "big"}, "heads or entries"),
