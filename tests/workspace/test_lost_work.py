@@ -25,7 +25,7 @@ from tests.support.judges import Visitor
 from tests.support.researchers import Researcher, csv_file, run_jobs
 from tests.workspace.test_access import routes
 from workspace.archive import export_study, import_study
-from workspace.jobs import starting, tasks
+from workspace.jobs import queue, starting, tasks
 from workspace.models import Token
 
 SETTINGS = "/studies/trial/settings/"
@@ -161,6 +161,14 @@ def test_votes_that_come_while_the_page_is_open_or_the_job_waits_are_kept(ada, m
     Visitor(study).finish()
     run_jobs()
     assert "was not deleted" in ada.open(job.url).error and Answer.objects.count() == 18
+
+
+def test_a_deletion_that_is_refused_leaves_the_study_open(ada, monkeypatch):
+    monkeypatch.setattr(starting, "QUICK_DOCUMENTS", 0)
+    monkeypatch.setattr(queue, "MAX_UNFINISHED", 0)
+    with pytest.raises(UserError, match="unfinished jobs"):
+        starting.delete_study(ada.user, make_study(owner=ada.user), 0)
+    assert Study.named("trial").state == "open"
 
 
 def test_what_cannot_be_undone_takes_a_second_click(ada):

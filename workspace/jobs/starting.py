@@ -208,10 +208,11 @@ def import_votes(upload: Upload, corpus: Corpus, slug: str, meaning: dict[str, A
 
 
 def delete_study(user: User, study: Study, newest: int) -> Job:
-    if study.state == Study.State.OPEN:
-        lifecycle.pause(study)  # no judge should work on it while the job waits
     quick = study.size <= QUICK_DOCUMENTS and study.answers.count() <= QUICK_ANSWERS
-    return queue.add(user, f"Delete the study {study}", tasks.delete_study, quick, study=study.pk, newest=newest)
+    job = queue.add(user, f"Delete the study {study}", tasks.delete_study, quick, study=study.pk, newest=newest)
+    if not quick:  # no judge should work on it while the job waits
+        study.change_if({"state": Study.State.OPEN}, state=Study.State.PAUSED)
+    return job
 
 
 def delete_corpus(user: User, corpus: Corpus) -> Job:

@@ -197,7 +197,10 @@ def delete_study(study: int, newest: int, progress: Progress = silent) -> Data:
     """`newest` is the last submission that the researcher agreed to lose."""
     for doomed in Study.objects.filter(pk=study):
         if doomed.answers.filter(pk__gt=newest).exists():
-            raise UserError(f"{doomed} was not deleted, because it got new submissions after you asked.")
+            raise UserError(
+                f"{doomed} was not deleted, because it got new submissions after you asked. "
+                f"It is now {doomed.get_state_display().lower()}."
+            )
         lifecycle.delete_study(doomed)
     return outcome("The study is deleted.")
 
