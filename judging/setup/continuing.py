@@ -7,7 +7,7 @@ from django.db.models import Count
 from extraction.common.wording import count
 from extraction.errors import Note, UserError
 from extraction.models import Corpus
-from judging.dispatch.rounds import version_keys
+from judging.dispatch.rounds import shows_all_sources, version_keys
 from judging.exclusions import counted
 from judging.models import Invitation, Study
 from judging.setup.comparing import differences
@@ -44,8 +44,7 @@ def earlier_submissions(study: Study, rounds: list[Study]) -> Counter[int]:
     for other in rounds if study.options.per_document else []:
         if study.options.top_up or other.options.top_up:
             continue
-        theirs, before = set(version_keys(other)), other.options
-        shows_all = not (before.sources_per_page or before.design_description.paired or other.retired)
+        theirs, shows_all = set(version_keys(other)), shows_all_sources(other)
         if (own == theirs or (own < theirs and shows_all)) and not (differences(other, study) or other.simulated):
             found.update(dict(counted(other).values_list("item__document").annotate(Count("pk"))))
     return found

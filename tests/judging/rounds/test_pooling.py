@@ -157,6 +157,15 @@ def test_a_correction_in_one_round_leaves_the_question_the_same(corrected, wrong
     assert "corrected in some rounds only" in text_of("third", "--pool")
 
 
+@pytest.mark.parametrize("per_page", [0, 3])
+def test_pages_that_showed_every_source_count_for_a_round_with_fewer(per_page):
+    pilot = make_study("pilot", size=2, sources_per_page=per_page)
+    simulate(pilot, 2, 1)
+    pilot.change(simulated=False)
+    main = next_round(pilot, sources=pilot.source_names()[:2], per_document=2, sources_per_page=per_page and 2)
+    assert list(main.items.values_list("judged", flat=True)) == [1, 1]
+
+
 def test_a_new_question_in_a_draft_is_no_correction():
     pilot = make_study("pilot")
     next_round(pilot).change(state="draft")
