@@ -76,8 +76,8 @@ def as_shown(table: Table) -> Table:
     A spreadsheet's cell cannot hold a mark or a range, so a view that has them leaves the tidy frame in place.
     So does a view that is wider than a sheet.
     """
-    view = table.view
-    if table.missing or view is None or any(isinstance(value, Marked | Range) for value in view.to_numpy().flat):
+    view = readable(table)
+    if view is None or any(isinstance(value, Marked | Range) for value in view.to_numpy().flat):
         return table
     if len(view.columns) > SHEET_COLUMNS:
         return table

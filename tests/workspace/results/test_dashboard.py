@@ -10,6 +10,7 @@ from analysis.report import dashboard, snapshots
 from analysis.report.scope import Scope
 from judging.exclusions import exclude
 from judging.simulation import simulate
+from tests.judging.rounds.test_sources import keyjury
 from tests.support.factories import make_study
 
 PAGES = [
@@ -55,6 +56,11 @@ def submissions(response):
 
 def poll(client):
     return client.get("/studies/trial/news/", {"seen": Snapshot.objects.get().version})
+
+
+def test_a_table_that_no_page_shows_is_downloaded_whole(study, client):
+    downloaded = client.get("/studies/trial/download/verdicts.csv").content.decode("utf-8-sig")
+    assert downloaded.split() == keyjury("report", "trial", "--table", "verdicts", "--format", "csv").split()
 
 
 def test_only_those_who_may_see_a_study_reach_its_pages(study, client, django_user_model, renderings):
