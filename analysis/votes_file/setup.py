@@ -79,7 +79,7 @@ def stated_scale(file: Cells, meaning: Meaning, carried: Setup | None) -> Scale 
             return Scale.parse(meaning.scale)
         except ValueError as error:
             raise UserError(f"For {file.table.name}, {error}.") from error
-    if carried:  # it goes before the column scale, which a spreadsheet may have turned into a date
+    if carried and not carried.scale_assumed:  # a spreadsheet may have turned the column scale into a date
         return Scale(carried.low, carried.high)
     return stated(file, "scale", Scale.parse, command="Give it with --scale.")
 

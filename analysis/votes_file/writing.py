@@ -60,7 +60,8 @@ def csv_pieces(scope: Scope, criteria: list[CriterionVotes], cleansed: bool, rec
         lines = csv_lines(zip(*values, [""] * len(values[0]), strict=True))
         return [f"{line[:-3]}\r\n" for line in lines] if names[-1] == header[-1] else [line[:-2] for line in lines]
 
-    excluded = applied(scope) if cleansed else ""
+    before_import = [each.imported["excluded"] for each in scope.studies if each.imported]
+    excluded = " ".join([*before_import, applied(scope) if cleansed else ""]).strip()
     details = {name: details_of(scope, votes, recruiter_ids, name) for name, votes in voters(criteria[0])}
     for criterion in criteria:
         for model, votes in voters(criterion):
@@ -71,7 +72,8 @@ def csv_pieces(scope: Scope, criteria: list[CriterionVotes], cleansed: bool, rec
             found |= model_columns(votes, pages, model) if criterion.models else {}
             carried = asdict(replace(votes.setup, excluded=excluded, subjects=frozenset()))
             del carried["subjects"]  # the column uri shows which phrases they are
-            del carried["scale_assumed"]  # a study always knows its scale
+            if not votes.setup.scale_assumed:  # only imported votes can lack a stated scale
+                del carried["scale_assumed"]
             setup = "" if model else json.dumps(carried, ensure_ascii=False)
             found["setup"] = Column((np.arange(len(pages)) == 0).astype(np.uint8), ["", setup])
             found["indispensable"] = terms_column(votes, pages)
@@ -177,7 +179,8 @@ def page_values(votes: Votes) -> dict[str, list]:
     listed = cache(lambda drawn: join_sources([votes.sources[code] for code in drawn]))
     drawn = tuple(votes.scores["source"].tolist())
     ends = np.searchsorted(votes.scores["submission"], range(len(votes) + 1)).tolist()
-    constant = {"design": setup.design, "scale": f"{setup.low:g}-{setup.high:g}", "simulated": int(setup.simulated)}
+    scale = "" if setup.scale_assumed else f"{setup.low:g}-{setup.high:g}"
+    constant = {"design": setup.design, "scale": scale, "simulated": int(setup.simulated)}
     return {
         "sources": [listed(drawn[start:end]) for start, end in pairwise(ends)],
         SAME_ADDRESS: votes.submissions[SAME_ADDRESS].tolist(),

@@ -10,6 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
 from analysis.grades import grades_of
+from analysis.verdict_rules import final_on_request
 from analysis.votes_file import importing
 from extraction.models import Corpus, Run
 from judging.exclusions import exclude
@@ -239,3 +240,28 @@ def test_an_archive_has_the_files_names_of_judges_only_on_request(corpus, keyjur
         assert any(b"A1MTURK" in archive.read(name) for name in archive.namelist()) == bool(asked)
     keyjury("import_study", tmp_path / "copy.zip", "--slug", "moved")
     assert list(Study.named("moved").answers.order_by("pk").values_list("judge__code", flat=True)) == expected
+
+
+def test_missing_votes_are_still_mentioned_after_an_exclusion_and_an_export(corpus, votes_file, imported, keyjury):
+    rows = ["1,ann,d1,a,oil,1,1,a", "1,ann,d1,a,gas,-9,2,a", "2,bo,d1,a,oil,0,1,a"]
+    study = imported(votes_file(*rows, header=RANKED), "--missing=-9")
+    exclude(study, "Careless", answers=study.answers.filter(values=[0]))
+    for command in ("report", "export_votes"):
+        assert " ".join(keyjury(command, "copy").split()).count("leave out 1 missing vote") == 1
+
+
+def test_a_scale_that_nobody_stated_is_not_exported_as_known(corpus, votes_file, imported, keyjury, tmp_path):
+    imported(votes_file("1,ann,d1,a,,4", "1,ann,d1,new,,2", "2,bo,d1,a,,3", "2,bo,d1,new,,5"))
+    (path := tmp_path / "again.csv").write_text(text := keyjury("export_votes", "copy"))
+    assert {row["scale"] for row in csv.DictReader(io.StringIO(text))} == {""}
+    keyjury("import_votes", "again", path, "--corpus", "news")
+    assert Study.named("again").imported["scale_assumed"]
+
+
+@pytest.mark.parametrize(
+    ("carried", "offered"), [({}, True), ({"pooled": True}, False), ({"closed_because": Study.Reason.DECIDED}, False)]
+)
+def test_the_final_analysis_is_offered_only_where_it_would_be_given(corpus, votes_file, imported, carried, offered):
+    study = imported(votes_file("1,ann,d1,a,oil,1,1,a", "2,bo,d1,a,oil,0,1,a", header=RANKED))
+    study.imported |= carried
+    assert final_on_request(study) == offered
