@@ -6,7 +6,7 @@ from extraction.common.command import KeyJuryCommand
 
 
 class Command(KeyJuryCommand):
-    help = "Save the judges' consensus as a gold source. `evaluate --gold` then scores any source against it."
+    help = "Save the judges' consensus as a gold source. `evaluate --gold` then scores the judged sources against it."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slugs", nargs="+", metavar="SLUG")
