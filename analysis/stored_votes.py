@@ -125,7 +125,8 @@ def cleanse(study: Study, votes: Votes, part: Q) -> Votes:
     parts = [f"{left_out:,} of {count(len(votes), 'submission')} left out"] if left_out else []
     kept, removed = without_phrases(kept, ExcludedPhrases(study))
     said = f"Exclusions are applied: {' and '.join(parts + removed) or 'none touches these votes'}."
-    said, panel = f"{votes.setup.excluded} {said}".strip(), panel_left(study, len(kept.judges))
+    said = f"{votes.setup.excluded} {said}".strip()  # imported votes can already lack some
+    panel = panel_left(study, len(kept.judges))
     return replace(kept, setup=replace(kept.setup, excluded=said, panel=panel, analysis=analysis_of(study)))
 
 

@@ -39,7 +39,8 @@ def analysis_before_cleansing(study: Study) -> "Analysis":
 
 def final_on_request(study: Study) -> bool:
     """Whether the study has closed without a final analysis, and may be given one."""
-    closed, imported = study.closed_because in (Study.Reason.HAND, Study.Reason.QUOTA), study.imported or {}
+    closed = study.closed_because in (Study.Reason.HAND, Study.Reason.QUOTA)
+    imported = study.imported or {}
     return (
         closed
         and not (imported.get("pooled") or imported.get("closed_because") == Study.Reason.DECIDED)

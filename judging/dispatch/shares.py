@@ -36,8 +36,7 @@ def due(study: Study, judge: Judge) -> int:
 
 def begin(study: Study, newcomer: Judge) -> None:
     """A newcomer has nothing to free or resume. Other judges wait for the lock, so that is not looked for."""
-    steps = range(study.share if reserves_shares(study) else 1)
-    reservation.reserve_steps(study, newcomer, steps, has_started=False)
+    reservation.reserve_steps(study, newcomer, range(due(study, newcomer)), has_started=False)
     quotas.start_turn(study, newcomer)
 
 
